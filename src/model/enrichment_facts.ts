@@ -97,9 +97,14 @@ export interface EnrichmentFacts {
 
 const MAX_LINK_LENGTH = 2000;
 
+/** A link that parsing would give back as it is, as most are. */
+const PLAIN_LINK = /^https?:\/\/(?:(?!xn--)[a-z\d-]+\.)+[a-z]+(?:\/(?!\.)[\w.~+-]*)+(?:\?[\w.=&-]+)?$/;
+
 /** An http or https link, with spaces, quotes and angle brackets encoded; undefined for anything else. */
 export function webLink(text: string): string | undefined {
-  if (text.length > MAX_LINK_LENGTH || !/^https?:\/\//i.test(text) || !URL.canParse(text)) return undefined;
+  if (text.length > MAX_LINK_LENGTH) return undefined;
+  if (PLAIN_LINK.test(text)) return text;
+  if (!/^https?:\/\//i.test(text) || !URL.canParse(text)) return undefined;
   const { href, username, password } = new URL(text);
   // What stands before an `@` reads as the host, and is not.
   if (username !== "" || password !== "") return undefined;
@@ -108,5 +113,6 @@ export function webLink(text: string): string | undefined {
 
 /** Text on one line, without the characters that steer a terminal or reorder what is shown. */
 export function oneLine(text: string): string {
+  if (!/[^ -~]| {2}/.test(text)) return text.trim();
   return text.replace(/[\s\p{Cc}\u200b\u202a-\u202e\u2066-\u2069]+/gu, " ").trim();
 }

@@ -1,6 +1,9 @@
 const ISO_8601 =
   /^(\d{4})-?(\d\d)-?(\d\d)(?:[T ](\d\d)(?::?(\d\d)(?::?(\d\d)(?:[.,](\d+))?)?)? ?(?:Z|UTC|([+ -])(\d\d)(?::?(\d\d))?)?)?$/i;
 
+/** How upstreams mostly write a time, on a day that every month has. */
+const PLAIN_UTC = /^\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}Z?$/;
+
 export const DAY_MS = 86_400_000;
 
 /**
@@ -22,6 +25,8 @@ export function parseTime(text: string): number | undefined {
 
 /** An upstream's date as UTC ISO 8601, which sorts as text; `""` if it is missing or unreadable. */
 export function isoTime(value: unknown): string {
-  const time = typeof value === "string" ? parseTime(value) : undefined;
+  if (typeof value !== "string") return "";
+  if (PLAIN_UTC.test(value)) return value.endsWith("Z") ? value : `${value}Z`;
+  const time = parseTime(value);
   return time === undefined ? "" : new Date(time).toISOString();
 }

@@ -1,7 +1,10 @@
 import { Buffer } from "node:buffer";
+import { tryParseJson } from "../model/mod.ts";
 import type { InputFile } from "./format.ts";
 
 const MAX_PIECE_SIZE = 64 << 20;
+const MAX_OPENING_SIZE = 64;
+const MAX_WRONG_GUESSES = 8;
 
 const [QUOTE, BACKSLASH, COMMA] = [0x22, 0x5c, 0x2c];
 const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x7d];
@@ -27,6 +30,7 @@ class Splitter {
   #escaped = false;
   #inArray = false;
   #afterComma = false;
+  #wrongGuesses = 0;
   /** The document outside the array, so far. */
   #envelope = "";
   /** The start of the element, or of the stretch of envelope, that the last chunk ended in. */
@@ -43,6 +47,7 @@ class Splitter {
         const text = this.#take(chunk, start, at);
         if (byte === COMMA || this.#afterComma || text.trim() !== "") this.visit(JSON.parse(text));
         this.#afterComma = this.#inArray = byte === COMMA;
+        if (this.#inArray) at = this.#skipAhead(chunk, at);
         start = this.#inArray ? at + 1 : at;
       } else if (byte === OPEN_ARRAY) {
         const text = this.#take(chunk, start, at + 1);
@@ -55,6 +60,25 @@ class Splitter {
     this.#carried.push(chunk.subarray(start));
     this.#carriedSize += chunk.length - start;
     if (this.#carriedSize > MAX_PIECE_SIZE) throw tooLarge();
+  }
+
+  /**
+   * Elements mostly open alike, as in `,{"cve":`, and searching for that is far faster than reading every byte. What
+   * lies before a match is a whole element if it parses. Takes a comma between elements, and returns the last it reached.
+   */
+  #skipAhead(chunk: Buffer, comma: number): number {
+    const opening = /^,\s*\{\s*"\w+"/.exec(chunk.toString("latin1", comma, comma + MAX_OPENING_SIZE))?.[0];
+    if (!opening || this.#wrongGuesses >= MAX_WRONG_GUESSES) return comma;
+    const needle = Buffer.from(opening, "latin1");
+    for (let next; (next = chunk.indexOf(needle, comma + 1)) >= 0; comma = next) {
+      const element = tryParseJson(chunk.toString("utf8", comma + 1, next));
+      if (element === undefined) {
+        this.#wrongGuesses++;
+        break;
+      }
+      this.visit(element);
+    }
+    return comma;
   }
 
   finish(): Record<string, unknown> {

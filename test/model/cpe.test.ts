@@ -24,3 +24,13 @@ test("any field survives being escaped into a CPE name", () => {
     { seed: 2, numRuns: 500 },
   );
 });
+
+test("a name is read alike with or without a needless escape", () => {
+  const fields = fc.array(fc.constantFrom("*", "*", "-", "", "a", "1.0", "x*"), { minLength: 6, maxLength: 10 });
+  fc.assert(
+    fc.property(fields, (rest) => {
+      expect(parseCpe(`cpe:2.3:a:ac.me:${rest.join(":")}`)).toEqual(parseCpe(`cpe:2.3:a:ac\\.me:${rest.join(":")}`));
+    }),
+    { seed: 3, numRuns: 3000 },
+  );
+});

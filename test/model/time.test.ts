@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { cveIdOfRank, cveRank, parseCveId, parseTime, severityOf } from "../../src/model/mod.ts";
+import { cveIdOfRank, cveRank, isoTime, parseCveId, parseTime, severityOf } from "../../src/model/mod.ts";
 
 test.each([
   ["2024-03-01", "2024-03-01T00:00:00.000Z"],
@@ -24,6 +24,17 @@ test.each(["", "yesterday", "2023-02-29", "2024-13-01", "2024-03-01T25:00", "01/
 test("any moment survives being written and read", () => {
   const moments = fc.date({ min: new Date("0001-01-01"), max: new Date("9999-12-31"), noInvalidDate: true });
   fc.assert(fc.property(moments, (date) => parseTime(date.toISOString()) === date.getTime()), { seed: 1 });
+});
+
+test("an upstream's time is read alike with a zone or with none, whether or not it exists", () => {
+  const two = (max: number) => fc.nat(max).map((number) => String(number).padStart(2, "0"));
+  fc.assert(
+    fc.property(two(99), two(13), two(32), two(24), two(60), two(61), (year, month, day, ...clock) => {
+      const text = `20${year}-${month}-${day}T${clock.join(":")}.250`;
+      expect([isoTime(text), isoTime(`${text}Z`)]).toEqual(Array(2).fill(isoTime(`${text}+00:00`)));
+    }),
+    { seed: 2, numRuns: 2000 },
+  );
 });
 
 test("CVE ids order by year and then number, and survive ranking", () => {

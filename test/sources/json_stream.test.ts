@@ -34,6 +34,24 @@ test("streaming gives what JSON.parse gives, wherever the chunks break", async (
   );
 });
 
+test("elements that open alike are split rightly, even where that opening recurs inside one", async () => {
+  const inner = fc.oneof(awkward, fc.constant(',{"cve":'), fc.array(fc.record({ cve: awkward }), { maxLength: 3 }));
+  const alike = fc.array(fc.record({ cve: inner }), { maxLength: 30, size: "max" });
+  const documents = fc.record({ items: alike, after: alike });
+  await fc.assert(
+    fc.asyncProperty(documents, fc.integer({ min: 20, max: 900 }), fc.nat(2), async (doc, size, indent) => {
+      const text = JSON.stringify(doc, null, indent);
+      expect(await split(text, size)).toEqual(JSON.parse(text));
+      await expect(split(text.slice(0, text.length - size % text.length - 1), size)).rejects.toThrow();
+    }),
+    { seed: 4, numRuns: 300 },
+  );
+});
+
+test("a damaged element among those that open alike is refused", async () => {
+  await expect(split('{"items":[{"a":1},{"a":2},{"a":x},{"a":4},{"a":5}]}', 1000)).rejects.toThrow();
+});
+
 test("a document cut short anywhere is refused", async () => {
   await fc.assert(
     fc.asyncProperty(document, pieceSize, fc.nat(), async (doc, size, cut) => {

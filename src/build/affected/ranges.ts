@@ -1,18 +1,8 @@
 import { schemeOfSpace, type Statement, type VersionEvent, type VersionRange } from "../../model/mod.ts";
-import { type Scheme, SCHEMES } from "../../versions/mod.ts";
+import { parseRemembered as parse, type Scheme, SCHEMES } from "../../versions/mod.ts";
 
 /** OSV's "from the start", which is below even the versions that sort below 0. */
 const START = "0";
-
-const MAX_REMEMBERED = 50_000;
-const parsed = new Map(Object.values(SCHEMES).map((scheme) => [scheme, new Map<string, unknown>()]));
-
-/** Advisories list the same versions of a package again and again, so each is parsed once. */
-function parse(scheme: Scheme, text: string): unknown {
-  const known = parsed.get(scheme)!;
-  if (known.size > MAX_REMEMBERED) known.clear();
-  return known.get(text) ?? known.set(text, scheme.parse(text)).get(text);
-}
 
 /** The statement with its timelines turned into ranges, and without the single versions that those hold. */
 export function withRanges(statement: Statement): Statement {

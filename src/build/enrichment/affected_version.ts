@@ -1,6 +1,5 @@
-import { LRUCache } from "lru-cache";
 import { type AffectedProduct, oneLine, type VersionRange } from "../../model/mod.ts";
-import { SCHEMES } from "../../versions/mod.ts";
+import { parseRemembered, SCHEMES } from "../../versions/mod.ts";
 import { isName } from "./vendor.ts";
 
 const MAX_LENGTH = 300;
@@ -10,14 +9,8 @@ const MAX_WORDS_LENGTH = 80;
 
 const { compare } = SCHEMES.generic;
 
-/** The same few thousand versions recur in record after record, and parsing them was most of the work here. */
-const parsed = new LRUCache<string, { version: unknown }>({
-  max: 20_000,
-  memoMethod: (text) => ({ version: SCHEMES.generic.parse(text) }),
-});
-
 function parse(text: string): unknown {
-  return parsed.memo(text).version;
+  return parseRemembered(SCHEMES.generic, text);
 }
 
 export function shorten(text: string, length: number): string {
@@ -63,7 +56,7 @@ function describeProduct({ product, ranges, versions }: AffectedProduct): string
 
 /** NVD often lists every old version beside a range such as `<= 4.2` that holds them all. */
 function notBelowAny(versions: string[], ranges: VersionRange[]): string[] {
-  if (versions.length === 0) return versions;
+  if (versions.length === 0 || ranges.length === 0) return versions;
   const ends = ranges.filter(({ from, after }) => !from && !after).map(({ fixed, through }) =>
     parse(fixed ?? through ?? "")
   );
@@ -96,9 +89,12 @@ function describeList(versions: string[]): string {
 
 /** Undefined unless every one of them can be put in order. */
 function lowestAndHighest(versions: string[]): [string, string] | undefined {
-  const all = versions.map((text) => ({ text, version: parse(text) }));
-  if (all.some(({ version }) => version === undefined)) return undefined;
-  const lowest = all.reduce((a, b) => compare(b.version, a.version) < 0 ? b : a);
-  const highest = all.reduce((a, b) => compare(b.version, a.version) > 0 ? b : a);
-  return [lowest.text, highest.text];
+  const parsed = versions.map(parse);
+  if (parsed.includes(undefined)) return undefined;
+  let lowest = 0, highest = 0;
+  for (let at = 1; at < parsed.length; at++) {
+    if (compare(parsed[at], parsed[lowest]) < 0) lowest = at;
+    else if (compare(parsed[at], parsed[highest]) > 0) highest = at;
+  }
+  return [versions[lowest]!, versions[highest]!];
 }

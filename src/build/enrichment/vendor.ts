@@ -17,7 +17,9 @@ export interface VendorChoice {
 }
 
 export function isName(text: string): boolean {
-  return text.length <= MAX_NAME_LENGTH && !PLACEHOLDER.test(text.trim());
+  // Most are versions, and no placeholder starts with a digit.
+  const first = text.charCodeAt(0);
+  return text.length <= MAX_NAME_LENGTH && ((first >= 0x30 && first <= 0x39) || !PLACEHOLDER.test(text.trim()));
 }
 
 /** Whether its `vendor` is a maker, as against an ecosystem, a release or a placeholder. */

@@ -1,5 +1,5 @@
 import type { Description, Score } from "../../model/mod.ts";
-import { asObject, asObjects, asText, asTexts, type Loose } from "../loose.ts";
+import { asObject, asObjects, asText, type Loose } from "../loose.ts";
 
 type Reference = Description["references"][number];
 
@@ -38,12 +38,12 @@ export function readCwes(texts: string[]): string[] {
 /** The references that carry a tag of interest, once for each URL. */
 export function readReferences(references: Loose[]): Reference[] {
   const byUrl = new Map<string, Reference>();
-  for (const { url: rawUrl, tags } of references) {
-    if (tags === undefined) continue;
-    const url = asText(rawUrl);
-    for (const spelling of asTexts(tags)) {
-      const tag = TAGS.get(spelling.toLowerCase());
-      if (!tag || url === "") continue;
+  for (const reference of references) {
+    if (!Array.isArray(reference.tags)) continue;
+    for (const spelling of reference.tags) {
+      const tag = TAGS.get(asText(spelling).toLowerCase());
+      const url = tag && asText(reference.url);
+      if (!url) continue;
       const known = byUrl.get(url);
       if (!known) byUrl.set(url, { url, tags: [tag] });
       else if (!known.tags.includes(tag)) known.tags.push(tag);

@@ -1,4 +1,4 @@
-import { parseCveId, type ThreatType } from "../../model/mod.ts";
+import { parseBlock, parseCveId, type ThreatType } from "../../model/mod.ts";
 import type { InputFile } from "../format.ts";
 import { eachLine } from "../text.ts";
 import { readDate } from "./dates.ts";
@@ -34,6 +34,8 @@ function wordsOf(line: string): string[] {
 
 /** A line's first word is its entry, and the rest a remark, unless every word is an entry. Undefined if it has none. */
 function entriesOf(line: string): Entry[] | undefined {
+  const bare = parseBlock(line);
+  if (bare) return [{ blocks: [bare] }];
   const words = wordsOf(line);
   const entries: Entry[] = [];
   for (const word of words) {

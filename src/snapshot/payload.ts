@@ -1,5 +1,6 @@
 import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
+import { setImmediate } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import Database from "libsql";
 import { RedoubtError, type TableName, TABLES } from "../model/mod.ts";
@@ -18,30 +19,47 @@ const READ_BATCH = 1000;
 
 /** Writes a new payload database. Rows that come in key order are written fastest and packed tightest. */
 export function writePayload(file: string, tables: Partial<Record<TableName, Iterable<Row>>>): void {
-  const db = new Database(file);
-  try {
-    db.exec("PRAGMA page_size = 32768; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN");
-    for (const table of TABLES) {
-      db.exec(`CREATE TABLE ${table} (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID`);
-      insertRows(db, table, tables[table] ?? []);
-    }
-    db.exec("COMMIT");
-  } finally {
-    db.close();
-  }
+  using writer = new PayloadWriter(file);
+  for (const table of TABLES) writer.insert(table, tables[table] ?? []);
+  writer.commit();
 }
 
-function insertRows(db: Database.Database, table: TableName, rows: Iterable<Row>): void {
-  const insert = (count: number): Database.Statement =>
-    db.prepare(`INSERT INTO ${table} VALUES ${Array(count).fill("(?, ?)").join()}`);
-  const full = insert(INSERT_BATCH);
-  let batch: string[] = [];
-  for (const [key, json] of rows) {
-    if (batch.push(key, json) < 2 * INSERT_BATCH) continue;
-    full.run(batch);
-    batch = [];
+/** A new payload database that is filled in several steps. Without `commit`, the file is of no use. */
+export class PayloadWriter implements Disposable {
+  readonly #db: Database.Database;
+  readonly #counts = Object.fromEntries(TABLES.map((table) => [table, 0])) as Record<TableName, number>;
+
+  constructor(file: string) {
+    this.#db = new Database(file);
+    this.#db.exec("PRAGMA page_size = 32768; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN");
+    for (const table of TABLES) {
+      this.#db.exec(`CREATE TABLE ${table} (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID`);
+    }
   }
-  if (batch.length > 0) insert(batch.length / 2).run(batch);
+
+  insert(table: TableName, rows: Iterable<Row>): void {
+    const insert = (count: number): Database.Statement =>
+      this.#db.prepare(`INSERT INTO ${table} VALUES ${Array(count).fill("(?, ?)").join()}`);
+    let full: Database.Statement | undefined;
+    let batch: string[] = [];
+    for (const [key, json] of rows) {
+      this.#counts[table]++;
+      if (batch.push(key, json) < 2 * INSERT_BATCH) continue;
+      (full ??= insert(INSERT_BATCH)).run(batch);
+      batch = [];
+    }
+    if (batch.length > 0) insert(batch.length / 2).run(batch);
+  }
+
+  /** Returns the number of rows in each table. */
+  commit(): Record<TableName, number> {
+    this.#db.exec("COMMIT");
+    return this.#counts;
+  }
+
+  [Symbol.dispose](): void {
+    this.#db.close();
+  }
 }
 
 /** A payload database, opened read-only. Open only a file whose hash has been checked. */
@@ -69,6 +87,23 @@ export class Payload implements Disposable {
 
   /** The digest is SHA-256 over, for each table that has rows, its name on a line and then `key TAB value` lines. */
   content(): Content {
+    const steps = this.#digest();
+    for (;;) {
+      const { done, value } = steps.next();
+      if (done) return value;
+    }
+  }
+
+  /** As {@link content}, while other work goes on. */
+  async contentMeanwhile(): Promise<Content> {
+    const steps = this.#digest();
+    for (;; await setImmediate()) {
+      const { done, value } = steps.next();
+      if (done) return value;
+    }
+  }
+
+  *#digest(): Generator<undefined, Content> {
     const hash = createHash("sha256");
     const rows: Record<string, number> = {};
     for (const table of TABLES) {
@@ -77,6 +112,7 @@ export class Payload implements Disposable {
         if (total === 0) hash.update(`${table}\n`);
         hash.update(lines);
         total += count;
+        yield;
       }
       rows[table] = total;
     }

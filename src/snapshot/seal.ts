@@ -1,13 +1,13 @@
-import { mkdir, rm, stat } from "node:fs/promises";
+import { mkdir, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { type Manifest, manifestSchema, RedoubtError, SNAPSHOT_FORMAT, type SourceEntry } from "../model/mod.ts";
-import { hashFile, replaceFile } from "../runtime/durable.ts";
+import { replaceFile } from "../runtime/durable.ts";
 import { writeChanges } from "./delta.ts";
 import type { SigningKey } from "./minisign.ts";
 import { Payload } from "./payload.ts";
 import { CHANGES_ENTRY, MANIFEST_ENTRY, PAYLOAD_ENTRY, SIGNATURE_ENTRY, signManifest } from "./signed_manifest.ts";
 import { readManifest, unpackSnapshot } from "./snapshot_file.ts";
-import { writeZip } from "./zip_writer.ts";
+import { type Deflated, deflateFile, writeZip } from "./zip_writer.ts";
 
 export interface SealOptions {
   /** The snapshot file to write. It appears whole or not at all. */
@@ -36,11 +36,11 @@ export async function sealSnapshot(
   options: SealOptions,
 ): Promise<{ manifest: Manifest; delta?: string }> {
   const { out, key, base, workDir } = options;
-  const description = describe(payload, options);
+  const deflate = (name: keyof typeof LEVEL, file: string): Promise<Deflated> =>
+    deflateFile(file, { to: join(workDir, `${name}.deflated`), level: LEVEL[name] });
+  const [description, deflated] = await Promise.all([describe(payload, options), deflate(PAYLOAD_ENTRY, payload)]);
   await mkdir(dirname(out), { recursive: true });
-  if (base === undefined) {
-    return { manifest: await pack(out, description, { key, name: PAYLOAD_ENTRY, file: payload }) };
-  }
+  if (base === undefined) return { manifest: await pack(out, description, { key, name: PAYLOAD_ENTRY, deflated }) };
 
   // The base is read before anything is written, since `out` may be the same file.
   await requireBase(base, options);
@@ -48,12 +48,12 @@ export async function sealSnapshot(
   const { sequence, content_digest } = await unpackSnapshot(base, baseDatabase);
   writeChanges(changes, { base: baseDatabase, result: payload });
   await rm(baseDatabase);
-  const manifest = await pack(out, description, { key, name: PAYLOAD_ENTRY, file: payload });
+  const manifest = await pack(out, description, { key, name: PAYLOAD_ENTRY, deflated });
   const delta = `${out.replace(/(\.snapshot)?(\.zip)?$/i, "")}.from-${sequence}.delta.zip`;
   await pack(delta, { ...description, base: { sequence, content_digest } }, {
     key,
     name: CHANGES_ENTRY,
-    file: changes,
+    deflated: await deflate(CHANGES_ENTRY, changes),
   });
   return { manifest, delta };
 }
@@ -69,7 +69,7 @@ export async function requireBase(base: string, next: { name: string; sequence: 
   }
 }
 
-function describe(file: string, options: SealOptions): Manifest {
+async function describe(file: string, options: SealOptions): Promise<Manifest> {
   const { name, sequence, builtAt, expiresAt, demo, sources } = options;
   using payload = new Payload(file);
   const { data, error } = manifestSchema.safeParse({
@@ -82,7 +82,7 @@ function describe(file: string, options: SealOptions): Manifest {
     sources,
     missing_downloads: options.missingDownloads?.length ? options.missingDownloads : undefined,
     kev_records: options.kevRecords,
-    ...payload.content(),
+    ...await payload.contentMeanwhile(),
     payloads: [],
   });
   if (data) return data;
@@ -93,18 +93,16 @@ function describe(file: string, options: SealOptions): Manifest {
 async function pack(
   out: string,
   description: Manifest,
-  { key, name, file }: { key: SigningKey; name: keyof typeof LEVEL; file: string },
+  { key, name, deflated }: { key: SigningKey; name: string; deflated: Deflated },
 ): Promise<Manifest> {
-  const manifest = {
-    ...description,
-    payloads: [{ name, size: (await stat(file)).size, sha256: await hashFile(file) }],
-  };
+  const manifest = { ...description, payloads: [{ name, size: deflated.size, sha256: deflated.sha256 }] };
   const signed = signManifest(manifest, key);
   await replaceFile(out, (partial) =>
     writeZip(partial, [
       { name: MANIFEST_ENTRY, bytes: signed.manifest },
       { name: SIGNATURE_ENTRY, bytes: signed.signature },
-      { name, file, level: LEVEL[name] },
+      { name, deflated },
     ]));
+  await rm(deflated.file);
   return manifest;
 }

@@ -1,19 +1,50 @@
-import { createReadStream } from "node:fs";
+import { createHash } from "node:crypto";
+import { createReadStream, createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
-import { crc32, createDeflateRaw } from "node:zlib";
+import { crc32, createDeflateRaw, type ZlibOptions } from "node:zlib";
 import { Zip, type ZipInputFile, ZipPassThrough } from "fflate";
 import { RedoubtError } from "../model/mod.ts";
 import { FileWriter } from "../runtime/files.ts";
 
-export type NewEntry = { name: string; bytes: Uint8Array } | { name: string; file: string; level: number };
+/** A deflated copy of a file. The size and the sums are those of the original. */
+export interface Deflated {
+  file: string;
+  size: number;
+  crc: number;
+  sha256: string;
+}
 
-const CHUNK = 1 << 20;
+export type NewEntry = { name: string; bytes: Uint8Array } | { name: string; deflated: Deflated };
+
+const CHUNK = 4 << 20;
 const DEFLATE = 8;
 
 /** A plain ZIP counts bytes in 32 bits. */
 const MOST_BYTES = 0xffff_0000;
 
-/** Writes a plain ZIP. Bytes are stored; files are streamed through native deflate, which is far faster than fflate's. */
+/** Uses native deflate, which is far faster than fflate's and runs on another thread. */
+export async function deflateFile(file: string, { to, level }: { to: string; level: number }): Promise<Deflated> {
+  const hash = createHash("sha256");
+  let [size, crc] = [0, 0];
+  async function* measure(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+    for await (const chunk of chunks) {
+      hash.update(chunk);
+      crc = crc32(chunk, crc);
+      requireFit(size += chunk.length);
+      yield chunk;
+    }
+  }
+  await pipeline(
+    createReadStream(file, { highWaterMark: CHUNK }),
+    measure,
+    // With no room for a second chunk, zlib would wait while each is read and hashed.
+    createDeflateRaw({ level, chunkSize: CHUNK, writableHighWaterMark: 2 * CHUNK } as ZlibOptions),
+    createWriteStream(to),
+  );
+  return { file: to, size, crc, sha256: hash.digest("hex") };
+}
+
+/** Writes a plain ZIP, in which bytes are stored as they are. */
 export async function writeZip(out: string, entries: NewEntry[]): Promise<void> {
   using writer = new FileWriter(out);
   const chunks: Uint8Array[] = [];
@@ -29,32 +60,18 @@ export async function writeZip(out: string, entries: NewEntry[]): Promise<void> 
       stored.push(entry.bytes, true);
       continue;
     }
-    const member: ZipInputFile = { filename: entry.name, size: 0, crc: 0, compression: DEFLATE };
+    const { file, size, crc } = entry.deflated;
+    const member: ZipInputFile = { filename: entry.name, size, crc, compression: DEFLATE };
     zip.add(member);
-    await pipeline(
-      createReadStream(entry.file, { highWaterMark: CHUNK }),
-      (source: AsyncIterable<Uint8Array>) => measure(source, member),
-      createDeflateRaw({ level: entry.level, chunkSize: CHUNK }),
-      async (deflated: AsyncIterable<Uint8Array<ArrayBuffer>>) => {
-        for await (const chunk of deflated) {
-          member.ondata!(null, chunk, false);
-          drain();
-        }
-      },
-    );
+    for await (const chunk of createReadStream(file, { highWaterMark: CHUNK })) {
+      member.ondata!(null, chunk, false);
+      drain();
+    }
     member.ondata!(null, new Uint8Array(), true);
   }
   zip.end();
   drain();
   requireFit(writer.size);
-}
-
-async function* measure(source: AsyncIterable<Uint8Array>, member: ZipInputFile): AsyncGenerator<Uint8Array> {
-  for await (const chunk of source) {
-    member.crc = crc32(chunk, member.crc);
-    requireFit(member.size += chunk.length);
-    yield chunk;
-  }
 }
 
 function requireFit(size: number): void {

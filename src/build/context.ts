@@ -1,16 +1,23 @@
-import type { Fact, FactKind, TableName } from "../model/mod.ts";
-import type { Row } from "../snapshot/mod.ts";
+import type { Fact, FactKind } from "../model/mod.ts";
+import type { RowWriter } from "./rows.ts";
 
-/** What each part of the merge reads from and writes to, once every input has been read. */
+/** Told how far a step has come. */
+export type Progress = (step: string, done: number, total: number) => void;
+
+/** What a job is given besides its input. */
+export interface Workplace {
+  /** The start of the path of every file that it writes. */
+  stem: string;
+  progress(done: number): void;
+}
+
+/** What the last step of the merge reads from and writes to, once every CVE has its record. */
 export interface BuildContext {
   /** The newest copy of every fact of a kind, in the order of their ids. */
   facts<K extends FactKind>(kind: K): Iterable<Fact<K>>;
   /** Whether the snapshot will hold a record of this CVE. */
   hasRecord(cveId: string): boolean;
-  /** Adds a row, in any order, as JSON. A key is used once in a table and holds no tab, line break or NUL. */
-  put(table: TableName, key: string, value: unknown): void;
-  /** Gives a whole table of `count` rows that are in key order already. They are read when the payload is written. */
-  putAll(table: TableName, count: number, rows: Iterable<Row>): void;
+  rows: RowWriter;
   /** Adds a line to the build's warnings. */
   warn(message: string): void;
 }

@@ -1,9 +1,9 @@
-import { compareValues, type CveFacts, type Fact, type FactData, type FactKind } from "../model/mod.ts";
+import { compareValues, type Fact, type FactData, type FactKind } from "../model/mod.ts";
+import type { FactFiles, Place } from "./fact_files.ts";
 import type { SourceTally } from "./report.ts";
-import type { Spill } from "./spill.ts";
 
-interface Entry extends Omit<Fact, "data"> {
-  handle: number;
+export interface Entry extends Omit<Fact, "data"> {
+  place: Place;
   tally: SourceTally;
 }
 
@@ -13,19 +13,18 @@ const byId = (a: Entry, b: Entry): number => compareValues(a.id, b.id);
 export class FactStore {
   readonly #kinds = new Map<FactKind, Map<string, Entry>>();
 
-  constructor(readonly spill: Spill) {}
+  constructor(readonly files: FactFiles) {}
 
-  add({ kind, id, modified, cves, createsRecord, data }: Fact, tally: SourceTally): void {
-    let entries = this.#kinds.get(kind);
-    if (!entries) this.#kinds.set(kind, entries = new Map());
-    const rival = entries.get(id);
-    if (rival && rival.modified > modified) return void tally.superseded++;
-    const json = JSON.stringify(data);
-    if (rival?.modified === modified && this.#standing(rival) >= standing(json, cves, tally)) {
-      return void tally.superseded++;
-    }
-    if (rival) rival.tally.superseded++;
-    entries.set(id, { kind, id, modified, cves, createsRecord, handle: this.spill.put(json), tally });
+  add(entry: Entry): void {
+    let entries = this.#kinds.get(entry.kind);
+    if (!entries) this.#kinds.set(entry.kind, entries = new Map());
+    const rival = entries.get(entry.id);
+    const loses = rival &&
+      (rival.modified === entry.modified
+        ? this.#standing(rival) >= this.#standing(entry)
+        : rival.modified > entry.modified);
+    if (rival) (loses ? entry : rival).tally.superseded++;
+    if (!loses) entries.set(entry.id, entry);
   }
 
   /** Drops the facts of a kind that `isGone` picks, and counts them as skipped for `reason`. */
@@ -41,49 +40,40 @@ export class FactStore {
   /** Every fact of a kind, in the order of their ids. */
   *all<K extends FactKind>(kind: K): Generator<Fact<K>> {
     for (const entry of [...this.#kinds.get(kind)?.values() ?? []].sort(byId)) {
-      const { id, modified, cves, createsRecord } = entry;
-      yield { kind, id, modified, cves, createsRecord, data: this.#data(entry) as FactData[K] };
+      const { id, modified, cves, createsRecord, place } = entry;
+      yield { kind, id, modified, cves, createsRecord, data: JSON.parse(this.files.json(place)) as FactData[K] };
     }
   }
 
   /**
    * Settles which CVEs get a record, counting the facts that are left with none. Call it once, after the last `add`.
-   * The result gives the facts of each.
+   * The result gives the facts of each, in the order of their ids.
    */
-  groupByCve(): { ids: string[]; has(id: string): boolean; factsOf(id: string): CveFacts } {
+  groupByCve(): { ids: string[]; has(id: string): boolean; entriesOf(id: string): Entry[] } {
+    const entries = [...this.#kinds.keys()].sort().flatMap((kind) => [...this.#kinds.get(kind)!.values()]);
     const groups = new Map<string, Entry[]>();
-    for (const entry of this.#entries()) if (entry.createsRecord) { for (const id of entry.cves) groups.set(id, []); }
-    for (const entry of this.#entries()) {
-      let isUsed = entry.cves.length === 0;
+    for (const entry of entries.filter(({ createsRecord }) => createsRecord)) {
       for (const id of entry.cves) {
         const group = groups.get(id);
-        if (group && group.at(-1) !== entry) group.push(entry);
-        isUsed ||= group !== undefined;
+        if (!group) groups.set(id, [entry]);
+        else if (group.at(-1) !== entry) group.push(entry);
       }
-      if (!isUsed) entry.tally.discard("its CVE has no record", entry.cves[0]);
     }
-    const factsOf = (id: string): CveFacts => {
-      const facts: Record<string, unknown[]> = {};
-      for (const entry of groups.get(id)!.sort(byId)) (facts[entry.kind] ??= []).push(this.#data(entry));
-      return facts;
+    for (const entry of entries.filter(({ createsRecord }) => !createsRecord)) {
+      const own = entry.cves.flatMap((id) => groups.has(id) ? [groups.get(id)!] : []);
+      for (const group of own) if (group.at(-1) !== entry) group.push(entry);
+      if (own.length === 0 && entry.cves.length > 0) entry.tally.discard("its CVE has no record", entry.cves[0]);
+    }
+    return {
+      ids: [...groups.keys()].sort(),
+      has: (id) => groups.has(id),
+      entriesOf: (id) => groups.get(id)!.sort(byId),
     };
-    return { ids: [...groups.keys()].sort(), has: (id) => groups.has(id), factsOf };
   }
 
-  *#entries(): Generator<Entry> {
-    for (const kind of [...this.#kinds.keys()].sort()) yield* this.#kinds.get(kind)!.values();
+  /** Orders copies of one date: the fuller one wins, and content settles the rest. */
+  #standing({ place, cves, tally }: Entry): string {
+    const json = this.files.json(place);
+    return `${String(json.length).padStart(10, "0")}${json}${cves}${tally.info.id}`;
   }
-
-  #data(entry: Entry): unknown {
-    return JSON.parse(this.spill.get(entry.handle));
-  }
-
-  #standing(entry: Entry): string {
-    return standing(this.spill.get(entry.handle), entry.cves, entry.tally);
-  }
-}
-
-/** Orders copies of one date: the fuller one wins, and content settles the rest. */
-function standing(json: string, cves: string[], tally: SourceTally): string {
-  return `${String(json.length).padStart(10, "0")}${json}${cves}${tally.info.id}`;
 }

@@ -1,26 +1,100 @@
-import { messageOf, type SourceInfo } from "../model/mod.ts";
-import { type InputFile, refuseFailedDownload, type Sink, type SourceFormat } from "../sources/mod.ts";
-import { EpssScores } from "./epss_scores.ts";
-import type { FactStore } from "./fact_store.ts";
-import { IpWriter } from "./ip/mod.ts";
-import { SourceTally } from "./report.ts";
+/** The job that reads a batch of source files. */
+import { dirname } from "node:path";
+import { type FactKind, messageOf, type SourceInfo } from "../model/mod.ts";
+import { FileWriter } from "../runtime/files.ts";
+import {
+  allFormats,
+  type DiskFile,
+  type InputFile,
+  type IpDeclarations,
+  ipFormats,
+  refuseFailedDownload,
+  type Sink,
+  type SourceFormat,
+  walkFile,
+} from "../sources/mod.ts";
+import type { Workplace } from "./context.ts";
+import type { FactFile } from "./fact_files.ts";
+import { IpCollector } from "./ip/collector.ts";
+import { type Counts, SourceTally } from "./report.ts";
 
 const NOT_DATA = /(^|[-_.])(licen[cs]e|copying|notice|readme|changelog|terms)([-_.]|$)|\.(md|minisig|sha256|meta)$/i;
 const UNKNOWN_FILES_NAMED = 3;
 
+/** A fact less its data, which ends at byte `end` of the batch's file and starts where the one before it ends. */
+type FactHead = [
+  kind: FactKind,
+  id: string,
+  modified: string,
+  cves: string[],
+  createsRecord: boolean,
+  end: number,
+  source: string,
+  isCounted: boolean,
+];
+
+/** One day's scores from one source. */
+interface EpssColumns {
+  source: string;
+  date: string;
+  ids: string[];
+  scores: number[];
+}
+
+/** What a batch of files held. */
+export interface Findings {
+  factFile: FactFile;
+  facts: FactHead[];
+  epss: EpssColumns[];
+  /** The file of its addresses, if it had any. */
+  ipFile?: string;
+  counts: Counts[];
+  notData: string[];
+  /** What readers have to say of whole files. */
+  notices: string[];
+  unknownFiles: string[];
+}
+
+export async function readFiles(
+  { files, declarations }: { files: DiskFile[]; declarations: IpDeclarations },
+  { stem, progress }: Workplace,
+): Promise<Findings> {
+  const ip = ipFormats(declarations);
+  const path = `${stem}.facts`;
+  using factFile = new FileWriter(path);
+  const intake = new Intake(allFormats(ip), factFile);
+  let done = 0;
+  for (const file of files) {
+    await walkFile(file, {
+      workDir: dirname(stem),
+      progress: (position) => progress(done + position),
+      visit: (found) => intake.read(found),
+    });
+    progress(done += file.size);
+  }
+  return {
+    factFile: { path, size: factFile.size },
+    facts: intake.facts,
+    epss: intake.epss,
+    ipFile: intake.ips.save(`${stem}.ips`),
+    counts: Array.from(intake.tallies.values(), (tally) => tally.counts()),
+    notData: intake.notData,
+    notices: ip.warnings,
+    unknownFiles: intake.unknownFiles(),
+  };
+}
+
 /** Hands each file to the format that knows it, and gathers what they find. */
-export class Intake {
-  readonly epss = new EpssScores();
-  readonly ips = new IpWriter();
+class Intake {
+  readonly facts: FactHead[] = [];
+  readonly epss: EpssColumns[] = [];
+  readonly ips = new IpCollector();
   readonly tallies = new Map<string, SourceTally>();
   readonly notData: string[] = [];
-  /** What readers have to say of whole files. */
-  readonly notices: string[] = [];
-  readonly missingDownloads: string[] = [];
   /** By the file on disk, so that one repository's archive gives one warning. */
   readonly #unknown = new Map<string, { count: number; paths: string[] }>();
 
-  constructor(readonly formats: SourceFormat[], readonly facts: FactStore) {}
+  constructor(readonly formats: SourceFormat[], readonly factFile: FileWriter) {}
 
   async read(file: InputFile): Promise<void> {
     const isInArchive = file.path.includes("!/");
@@ -37,15 +111,11 @@ export class Intake {
     }
   }
 
-  warnings(): string[] {
-    const unknown = [...this.#unknown.values()].map(({ count, paths }) => {
+  unknownFiles(): string[] {
+    return [...this.#unknown.values()].map(({ count, paths }) => {
       const more = count > paths.length ? ` and ${count - paths.length} more in that archive` : "";
       return `Not read, since no known format fits: ${paths.map((path) => `"${path}"`).join(", ")}${more}.`;
     });
-    const missing = this.missingDownloads.map((files) =>
-      `The snapshot lacks what was never downloaded: ${files}. Run "snapshot fetch" again.`
-    );
-    return [...this.notices, ...missing, ...unknown];
   }
 
   #passOver(file: InputFile, isInArchive: boolean): void {
@@ -70,15 +140,29 @@ export class Intake {
       counted.add(found);
       return found;
     };
-    const take = (date: string): SourceTally => {
+    const take = (date: string): void => {
       tally().taken++;
       tally().dated(date);
-      return tally();
     };
     return {
-      add: (fact) => this.facts.add(fact, fact.isAboutFile ? new SourceTally(source) : take(fact.modified)),
-      epss: (id, score, date) => this.epss.add(id, { score, date, tally: take(date) }),
-      ip: (fact) => this.ips.add(fact, take("").info),
+      add: ({ kind, id, modified, cves, createsRecord, isAboutFile, data }) => {
+        this.factFile.write(JSON.stringify(data));
+        if (!isAboutFile) take(modified);
+        this.facts.push([kind, id, modified, cves, createsRecord, this.factFile.size, source.id, !isAboutFile]);
+      },
+      epss: (id, score, date) => {
+        take(date);
+        let day = this.epss.at(-1);
+        if (day?.date !== date || day.source !== source.id) {
+          this.epss.push(day = { source: source.id, date, ids: [], scores: [] });
+        }
+        day.ids.push(id);
+        day.scores.push(score);
+      },
+      ip: (fact) => {
+        take("");
+        this.ips.add(fact, source.id);
+      },
       skip: (reason, example) => tally().skip(reason, example),
       dated: (time) => tally().dated(time),
       from: (other) => this.#sink(other, file, counted),

@@ -1,23 +1,17 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
-import { setImmediate } from "node:timers/promises";
 import { RedoubtError } from "../model/mod.ts";
-import { collectGarbage } from "../runtime/self.ts";
-import type { Row } from "../snapshot/mod.ts";
-import { allFormats, fetchGaps, ipInputs, listFiles, walkFile } from "../sources/mod.ts";
-import { AffectedWriter } from "./affected/mod.ts";
-import { baseRecord, isRejected, upstreamRecords } from "./base_record.ts";
-import type { BuildContext } from "./context.ts";
-import { createEnricher, siteRejection } from "./enrichment/mod.ts";
-import { FactStore } from "./fact_store.ts";
-import { HeapGuard } from "./heap_guard.ts";
-import { Intake } from "./intake.ts";
+import { PayloadWriter } from "../snapshot/mod.ts";
+import { type DiskFile, fetchGaps, listFiles, readIpDeclarations } from "../sources/mod.ts";
+import type { Progress } from "./context.ts";
+import { Crew } from "./crew.ts";
+import { gather, Gathered, sizeOf } from "./gathered.ts";
 import { dropFormerKevEntries } from "./kev_removals.ts";
-import { type BuildReport, countCoverage } from "./report.ts";
-import { Spill } from "./spill.ts";
-import { Tables } from "./tables.ts";
+import { merge } from "./merge.ts";
+import type { BuildReport } from "./report.ts";
 
-/** Told how far a step has come. */
-export type Progress = (step: string, done: number, total: number) => void;
+export type { Progress };
 
 export interface BuildInputs {
   paths: string[];
@@ -26,99 +20,54 @@ export interface BuildInputs {
   sourcesFiles?: string[];
   /** A folder for temporary files, which the caller removes. */
   workDir: string;
+  /** How many processes read and merge. More than 1 needs the program itself, which they are started from. */
+  jobs?: number | "auto";
   progress?: Progress;
 }
 
+/** Past this many helpers, a build waits for the one process that writes the database. */
+const MOST_HELPERS = 4;
+/** Less than this is read sooner than a process starts. */
+const LEAST_BYTES_FOR_HELPERS = 2 << 20;
+
 /** Reads the inputs and writes the payload database. The same inputs give the same file, in any order. */
 export async function buildPayload(file: string, inputs: BuildInputs): Promise<BuildReport> {
-  const guard = new HeapGuard();
-  using factSpill = new Spill(join(inputs.workDir, "facts"), guard);
-  using rowSpill = new Spill(join(inputs.workDir, "rows"), guard);
-  const tables = new Tables(rowSpill);
-  const report = await merge(await readInputs(inputs, new FactStore(factSpill)), tables, inputs.progress);
-  if (report.cves + report.ips + tables.size("affected") === 0) {
-    const cause = report.warnings[0] ?? "Give it NVD, CVE, KEV or OSV files, or address lists.";
-    throw new RedoubtError("no_records", `Cannot build: the inputs hold no CVE, advisory or address. ${cause}`);
-  }
-  inputs.progress?.("Writing the database", 0, 1);
-  await releaseMemory();
-  tables.write(file);
-  await releaseMemory();
-  return report;
-}
-
-/** What a finished step leaves behind goes only once the event loop has turned. */
-async function releaseMemory(): Promise<void> {
-  await setImmediate();
-  collectGarbage();
-}
-
-async function readInputs(inputs: BuildInputs, facts: FactStore): Promise<Intake> {
-  const ip = await ipInputs({ ipLists: inputs.ipLists ?? [], sourcesFiles: inputs.sourcesFiles ?? [] });
-  const files = await listFiles([...ip.paths, ...inputs.paths]);
-  const total = files.reduce((sum, { size }) => sum + size, 0);
-  const intake = new Intake(allFormats(ip), facts);
-  let done = 0;
-  for (const file of files) {
-    const progress = (position: number): void => inputs.progress?.("Reading sources", done + position, total);
-    progress(0);
-    await walkFile(file, { workDir: inputs.workDir, progress, visit: (found) => intake.read(found) });
-    done += file.size;
-  }
-  intake.notices.push(...ip.warnings);
-  intake.missingDownloads.push(...await fetchGaps(inputs.paths));
-  return intake;
-}
-
-async function merge(intake: Intake, tables: Tables, progress?: Progress): Promise<BuildReport> {
-  const warnings = [...intake.warnings(), ...dropFormerKevEntries(intake.facts)];
-  const cves = intake.facts.groupByCve();
-  const context: BuildContext = {
-    facts: (kind) => intake.facts.all(kind),
-    hasRecord: cves.has,
-    put: (table, key, value) => tables.put(table, key, value),
-    putAll: (table, count, rows) => tables.putAll(table, count, rows),
-    warn: (message) => void warnings.push(message),
-  };
-  // Addresses go first, and EPSS is cut down, which frees their tables for the long part.
-  const tallies = [...intake.tallies.keys()].sort().map((id) => intake.tallies.get(id)!);
-  progress?.("Merging addresses", 0, 1);
-  intake.ips.finish(context, { newestDate: tallies.map(({ contentDate }) => contentDate).sort().at(-1) ?? "" });
-  const epss = intake.epss.take(cves.has);
-
-  const affected = new AffectedWriter(context);
-  const enricher = await createEnricher(context);
-  const coverage: Record<string, number> = {};
-  for (const [index, id] of cves.ids.entries()) {
-    if (index % 1000 === 0) {
-      progress?.("Merging records", index, cves.ids.length);
-      // Lets Ctrl-C through.
-      await setImmediate();
+  const progress = inputs.progress ?? (() => {});
+  const declarations = await readIpDeclarations({
+    ipLists: inputs.ipLists ?? [],
+    sourcesFiles: inputs.sourcesFiles ?? [],
+  });
+  const files = await listFiles([...declarations.lists.map(({ file }) => file), ...inputs.paths]);
+  const dir = mkdtempSync(join(inputs.workDir, "jobs-"));
+  try {
+    await using crew = new Crew(dir, helpersFor(files, inputs.jobs));
+    using gathered = new Gathered();
+    await gather(files, { declarations, crew, gathered, progress });
+    const missing = await fetchGaps(inputs.paths);
+    const warnings = [
+      ...gathered.notices,
+      ...missing.map((files) => `The snapshot lacks what was never downloaded: ${files}. Run "snapshot fetch" again.`),
+      ...gathered.unknownFiles,
+      ...dropFormerKevEntries(gathered.facts),
+    ];
+    using payload = new PayloadWriter(file);
+    const coverage = await merge(gathered, { crew, payload, progress, warn: (message) => void warnings.push(message) });
+    const { cve, ip, affected } = payload.commit();
+    if (cve + ip + affected === 0) {
+      const cause = warnings[0] ?? "Give it NVD, CVE, KEV or OSV files, or address lists.";
+      throw new RedoubtError("no_records", `Cannot build: the inputs hold no CVE, advisory or address. ${cause}`);
     }
-    const facts = cves.factsOf(id);
-    const { products, descriptions, digest } = affected.addCve(id, facts, {
-      rejected: siteRejection(facts) ?? isRejected(facts),
-    });
-    const record = baseRecord(facts, descriptions);
-    record.ranges_digest = digest;
-    enricher.enrich(record, { id, facts, products, descriptions: [...upstreamRecords(facts), ...descriptions] });
-    countCoverage(coverage, record);
-    tables.put("cve", id, record);
+    const sources = gathered.tallies.map((tally) => tally.report());
+    return { cves: cve, ips: ip, sources, coverage, not_data: gathered.notData, missing_downloads: missing, warnings };
+  } finally {
+    rmSync(dir, { recursive: true, force: true });
   }
-  affected.finish();
-  await enricher.finish();
-  for (const [id, score] of enricher.siteEpss) epss.set(id, score);
-  tables.putAll("epss", epss.size, cves.ids.flatMap((id): Row[] => epss.has(id) ? [[id, `${epss.get(id)}`]] : []));
-  if (cves.ids.length > 0) coverage.epss = epss.size;
+}
 
-  const sources = tallies.map((tally) => tally.report());
-  return {
-    cves: tables.size("cve"),
-    ips: tables.size("ip"),
-    sources,
-    coverage,
-    not_data: intake.notData,
-    missing_downloads: intake.missingDownloads,
-    warnings,
-  };
+function helpersFor(files: DiskFile[], jobs: BuildInputs["jobs"] = 1): number {
+  // Such a path as /dev/stdin means another file in another process.
+  if (files.some(({ diskPath }) => /^\/(proc\/|dev\/(stdin|fd\/))/.test(diskPath))) return 0;
+  const auto = sizeOf(files) < LEAST_BYTES_FOR_HELPERS ? 1 : Math.min(MOST_HELPERS, availableParallelism());
+  const count = jobs === "auto" ? auto : jobs;
+  return count > 1 ? count : 0;
 }

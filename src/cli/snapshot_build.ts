@@ -8,6 +8,8 @@ import { showProgress } from "./progress.ts";
 import { loadSigningKey, passphraseOption, type PassphraseOptions } from "./signing_key.ts";
 import { workFolder } from "./work_folder.ts";
 
+const MOST_JOBS = 64;
+
 interface Flags extends PassphraseOptions {
   key: string;
   out: string;
@@ -18,6 +20,7 @@ interface Flags extends PassphraseOptions {
   ipList?: string[];
   sources?: string[];
   workDir?: string;
+  jobs?: number;
   json?: boolean;
 }
 
@@ -37,6 +40,7 @@ export function addBuild(parent: Command): void {
     )
     .option("--base <snapshot>", "also write a delta from this earlier snapshot")
     .option("--work-dir <dir>", "where to keep temporary files (default: beside the output)")
+    .option("--jobs <n>", "how many processes read and merge (default: one for each core, up to 4)", parseJobs)
     .addOption(jsonOption())
     .action(build);
 }
@@ -44,6 +48,12 @@ export function addBuild(parent: Command): void {
 function parseName(name: string): string {
   if (manifestSchema.shape.name.safeParse(name).success) return name;
   throw new InvalidArgumentError("Use up to 64 letters, digits, dots, dashes and underscores.");
+}
+
+function parseJobs(text: string): number {
+  const jobs = parsePositiveInteger(text);
+  if (jobs > MOST_JOBS) throw new InvalidArgumentError(`Give at most ${MOST_JOBS}.`);
+  return jobs;
 }
 
 async function build(paths: string[], flags: Flags): Promise<void> {
@@ -68,6 +78,7 @@ async function build(paths: string[], flags: Flags): Promise<void> {
       name,
       sequence,
       base,
+      jobs: flags.jobs ?? "auto",
       lifetimeMs: flags.expires,
       progress: progress.update,
     });

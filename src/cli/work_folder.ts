@@ -20,7 +20,8 @@ export function workFolder(parent: string): WorkFolder {
   } catch (cause) {
     throw new RedoubtError("not_writable", `Cannot write in "${parent}": ${messageOf(cause)}`, { cause });
   }
-  const remove = (): void => rmSync(path, { recursive: true, force: true });
+  // A build's helpers may still be adding files.
+  const remove = (): void => rmSync(path, { recursive: true, force: true, maxRetries: 5 });
   const handlers = Object.entries(EXIT_STATUS).map(([signal, status]) => {
     const handler = (): void => {
       remove();

@@ -1,5 +1,6 @@
 import process from "node:process";
 import type { Command } from "commander";
+import { helpBuild } from "../build/mod.ts";
 import { answerJob } from "../store/mod.ts";
 
 export function addWorker(parent: Command): void {
@@ -12,4 +13,9 @@ export function addWorker(parent: Command): void {
       const answer = await answerJob(request);
       process.stdout.write(answer, () => process.exit(0));
     });
+  parent.command("build-helper", { hidden: true })
+    .description("do jobs for a running build")
+    .argument("<version>")
+    .argument("<dir>")
+    .action((version: string, dir: string) => helpBuild(version, dir));
 }

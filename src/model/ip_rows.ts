@@ -1,5 +1,6 @@
 import { type Address, type Block, familyOf, IPV6_BASE, prefixOf } from "./ip_address.ts";
 import type { IpList, SightingDetail } from "./ip_facts.ts";
+import type { Labelled } from "./ip_spans.ts";
 
 /** The layout of the rows in the payload's `ip` and `ip_meta` tables. */
 export const IP_ROWS_FORMAT = 1;
@@ -28,6 +29,7 @@ export type StoredSpan = [first: string, last: string, label: string];
 export const SPAN_PREFIX_LENGTH = 6;
 
 const HEX = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, "0"));
+const PREFIXES = Array.from({ length: 129 }, (_, length) => String(length).padStart(3, "0"));
 
 /** The family, a colon and the address in hexadecimal at full width. Such keys sort as their addresses do. */
 export function addressKey(address: Address): string {
@@ -40,9 +42,13 @@ export function addressOfKey(key: string): Address {
   return key[0] === "4" ? BigInt(parseInt(key.slice(2), 16)) : IPV6_BASE | BigInt(`0x${key.slice(2)}`);
 }
 
+export function labelledOf([first, last, label]: StoredSpan): Labelled<string> {
+  return { first: addressOfKey(first), last: addressOfKey(last), label };
+}
+
 /** The key of an `ip` row. A range sorts before all that it holds. */
 export function blockKey(block: Block): string {
-  return `${addressKey(block.first)}/${String(prefixOf(block)).padStart(3, "0")}`;
+  return `${addressKey(block.first)}/${PREFIXES[prefixOf(block)]}`;
 }
 
 export function blockOfKey(key: string): Block {

@@ -10,6 +10,12 @@ interface Named {
   ends: Set<string>;
 }
 
+/** What {@link Links} has learnt, as plain data. */
+export interface Learnt {
+  links: [key: string, products: string[]][];
+  cnaNames: [name: string, cves: number, agreeing: [name: string, cves: number][]][];
+}
+
 /**
  * Learns from the records which names mean one product: makers get renamed, and CNAs don't use CPE's names. The
  * evidence is one CVE that gives two names the same upper bound.
@@ -28,6 +34,19 @@ export class Links {
     if (products.length < 2) return;
     this.#learnRenamedMakers(products);
     this.#learnCnaName(products, statements);
+  }
+
+  learnt(): Learnt {
+    return {
+      links: Array.from(this.#links, ([key, products]) => [key, [...products]]),
+      cnaNames: Array.from(this.#cnaNames, ([name, { cves, agreeing }]) => [name, cves, [...agreeing]]),
+    };
+  }
+
+  /** Takes what was learnt from other CVEs. */
+  absorb({ links, cnaNames }: Learnt): void {
+    for (const [key, products] of links) for (const product of products) this.#add(key, product);
+    for (const entry of cnaNames) this.#tally(...entry);
   }
 
   /** The rows of the `naming` table: for a product or a registry's package, the products that it also is. */
@@ -60,13 +79,18 @@ export class Links {
     if (own?.statement.space !== MAKER) return;
     const agreeing = products.filter((other) => other.statement.space === MAKER && shareEnd(other, own));
     if (agreeing.length < 2) return;
-    const tally = this.#cnaNames.get(own.key) ?? { cves: 0, agreeing: new Map<string, number>() };
-    this.#cnaNames.set(own.key, tally);
-    tally.cves++;
-    for (const { key, statement: { platforms, edition } } of agreeing) {
-      // "Firefox for iOS" agrees with Firefox on one platform, and is not Firefox.
-      if (key !== own.key && !platforms && !edition) tally.agreeing.set(key, (tally.agreeing.get(key) ?? 0) + 1);
-    }
+    // "Firefox for iOS" agrees with Firefox on one platform, and is not Firefox.
+    const others = agreeing.filter(({ key, statement }) =>
+      key !== own.key && !statement.platforms && !statement.edition
+    );
+    this.#tally(own.key, 1, others.map(({ key }) => [key, 1]));
+  }
+
+  #tally(...[name, cves, agreeing]: Learnt["cnaNames"][number]): void {
+    const tally = this.#cnaNames.get(name) ?? { cves: 0, agreeing: new Map<string, number>() };
+    this.#cnaNames.set(name, tally);
+    tally.cves += cves;
+    for (const [key, count] of agreeing) tally.agreeing.set(key, (tally.agreeing.get(key) ?? 0) + count);
   }
 
   #join(a: string, b: string): void {

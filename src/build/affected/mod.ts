@@ -1,19 +1,16 @@
+/** Writes the `affected` and `advisory` tables. */
 import { createHash } from "node:crypto";
 import {
   type Advisory,
   type AffectedProduct,
-  type BinaryPackage,
-  type Claim,
   type Coverage,
   type CveFacts,
   type Description,
   isMakerSpace,
-  rowKey,
   type Statement,
 } from "../../model/mod.ts";
-import type { BuildContext } from "../context.ts";
-import { BUILT_IN_ALIASES, BUILT_IN_BINARIES } from "./aliases.ts";
-import { Links } from "./links.ts";
+import type { RowWriter } from "../rows.ts";
+import { type Learnt, Links } from "./links.ts";
 import { withRanges } from "./ranges.ts";
 import { claimsByProduct } from "./rows.ts";
 import { affectedProducts, kevStatements, makerStatements, siteStatements } from "./statements.ts";
@@ -26,81 +23,82 @@ export interface AffectedSummary {
   digest: string;
 }
 
+/** What writing some of the rows leaves for the `naming` table. */
+export interface AffectedNotes {
+  learnt: Learnt;
+  rejected: string[];
+  coverage: [space: string, Coverage][];
+  canMatch: boolean;
+}
+
 const DIGEST_LENGTH = 16;
 
-/** Writes the `affected`, `advisory` and `naming` tables. */
 export class AffectedWriter {
   readonly #links = new Links();
-  readonly #rejected = new Set<string>();
+  readonly #rejected: string[] = [];
   readonly #coverage = new Map<string, Coverage>();
-  /** Rows of the `naming` table that are lists, each item as JSON. */
-  readonly #lists = new Map<string, Set<string>>();
+  /** An advisory that several CVEs share is the same object each time. */
+  readonly #ranged = new WeakMap<Advisory, Statement[]>();
   #canMatch = false;
 
-  constructor(readonly context: BuildContext) {}
+  constructor(readonly rows: RowWriter) {}
 
   /** Called once for each CVE that gets a record. A rejected one is summarised but never matches. */
   addCve(id: string, facts: CveFacts, { rejected }: { rejected: boolean }): AffectedSummary {
     const advisories = facts.advisory ?? [];
     const makers = makerStatements(facts);
-    const [own, others] = [true, false].map((isOwn) =>
-      advisories.filter((advisory) => (advisory.id === id) === isOwn).flatMap(rangedStatements)
-    ) as [Statement[], Statement[]];
+    const own = this.#statementsOf(advisories.filter((advisory) => advisory.id === id));
+    const others = this.#statementsOf(advisories.filter((advisory) => advisory.id !== id));
     const site = siteStatements(id, facts);
     const products = affectedProducts([...site, ...makers, ...others, ...own]);
     // A distribution's page and Anchore's file quote the CVE's own text, which an ecosystem's advisory does not.
     const descriptions = [...facts.cpe_override ?? [], ...advisories].flatMap(({ description }) => description ?? []);
     if (rejected) {
-      this.#rejected.add(id);
+      this.#rejected.push(id);
       return { products, descriptions, digest: "" };
     }
     const named = [...site, ...makers.length > 0 ? makers : kevStatements(facts)];
     this.#links.learn(named);
     const rating = advisories.find((advisory) => advisory.id === id && advisory.details)?.details;
-    if (rating) this.context.put("advisory", id, rating);
-    // Other advisories' rows are written once, by `finish`, however many CVEs each has.
-    const rows = [...this.#putRows(id, [...named, ...own]), ...claimsByProduct(others)];
-    return { products, descriptions, digest: digestOf(rows) };
+    if (rating) this.rows.put("advisory", id, rating);
+    // Other advisories' rows are written once, by `addAdvisory`, however many CVEs each has.
+    const lines = this.#putRows(id, [...named, ...own]);
+    for (const [key, claims] of claimsByProduct(others)) lines.push(key + JSON.stringify(claims));
+    return { products, descriptions, digest: digestOf(lines) };
   }
 
-  /** Writes what belongs to no one CVE: advisories with ids of their own, aliases, source packages, coverage. */
-  finish(): void {
-    this.#putAdvisories();
-    if (!this.#canMatch) return;
-    for (const { data } of this.context.facts("binary_package")) this.#addBinary(data);
-    for (const binary of BUILT_IN_BINARIES) this.#addBinary(binary);
-    for (const alias of [...BUILT_IN_ALIASES, ...Array.from(this.context.facts("alias"), ({ data }) => data)]) {
-      this.#addToList(rowKey("alias", alias.vendor, alias.product), [alias.to_vendor, alias.to_product]);
-    }
-    for (const [key, items] of this.#lists) this.context.put("naming", key, JSON.parse(`[${[...items].sort()}]`));
-    for (const [key, products] of this.#links.rows()) this.context.put("naming", key, products);
-    for (const [space, coverage] of this.#coverage) this.context.put("naming", rowKey("coverage", space), coverage);
+  /** Called once for each advisory with an id of its own, with all its parts. */
+  addAdvisory(parts: Advisory[]): void {
+    const { id } = parts[0]!;
+    this.#putRows(id, parts.flatMap(({ statements }) => statements.map(withRanges)));
+    const details = parts.find((part) => part.details)?.details;
+    if (details) this.rows.put("advisory", id, details);
   }
 
-  #putAdvisories(): void {
-    // Alpine names one advisory in many facts, which come one after another.
-    let group: Advisory[] = [];
-    const flush = (): void => {
-      const [first] = group;
-      if (first) this.#putRows(first.id, group.flatMap(rangedStatements));
-      const details = group.find((advisory) => advisory.details)?.details;
-      if (details) this.context.put("advisory", first!.id, details);
-      group = [];
+  notes(): AffectedNotes {
+    return {
+      learnt: this.#links.learnt(),
+      rejected: this.#rejected,
+      coverage: [...this.#coverage],
+      canMatch: this.#canMatch,
     };
-    for (const { data, cves } of this.context.facts("advisory")) {
-      for (const binary of data.binaries ?? []) this.#addBinary(binary);
-      const live = cves.filter((id) => !this.#rejected.has(id));
-      if (cves.includes(data.id) || (live.length === 0 && cves.length > 0)) continue;
-      if (group[0]?.id !== data.id) flush();
-      for (const statement of live.length > 0 ? data.statements : []) statement.cves = live;
-      group.push(data);
-    }
-    flush();
   }
 
-  #putRows(id: string, statements: Statement[]): Map<string, Claim[]> {
-    const rows = claimsByProduct(statements);
-    for (const [key, claims] of rows) this.context.put("affected", `${key}|${id}`, claims);
+  #statementsOf(advisories: Advisory[]): Statement[] {
+    return advisories.flatMap((advisory) => {
+      if (!this.#ranged.has(advisory)) this.#ranged.set(advisory, advisory.statements.map(withRanges));
+      return this.#ranged.get(advisory)!;
+    });
+  }
+
+  /** Returns a line for each row, for the digest. */
+  #putRows(id: string, statements: Statement[]): string[] {
+    const lines: string[] = [];
+    for (const [key, claims] of claimsByProduct(statements)) {
+      const json = JSON.stringify(claims);
+      this.rows.putJson("affected", `${key}|${id}`, json);
+      lines.push(key + json);
+    }
     for (const { space, source } of statements) {
       this.#canMatch ||= source !== "kev";
       if (isMakerSpace(space)) continue;
@@ -108,24 +106,11 @@ export class AffectedWriter {
       if (source !== "site") coverage[source === "erratum" ? "errata" : "records"]++;
       this.#coverage.set(space, coverage);
     }
-    return rows;
-  }
-
-  #addBinary({ distro, name, source, version, source_version }: BinaryPackage): void {
-    this.#addToList(rowKey("binary", distro, name), version ? [source, version, source_version] : [source]);
-  }
-
-  #addToList(key: string, item: unknown): void {
-    this.#lists.set(key, (this.#lists.get(key) ?? new Set<string>()).add(JSON.stringify(item)));
+    return lines;
   }
 }
 
-function rangedStatements({ statements }: Advisory): Statement[] {
-  return statements.map(withRanges);
-}
-
-function digestOf(rows: [string, Claim[]][]): string {
-  if (rows.length === 0) return "";
-  const lines = rows.map(([key, claims]) => key + JSON.stringify(claims)).sort();
-  return createHash("sha256").update(lines.join("\n")).digest("base64url").slice(0, DIGEST_LENGTH);
+function digestOf(lines: string[]): string {
+  if (lines.length === 0) return "";
+  return createHash("sha256").update(lines.sort().join("\n")).digest("base64url").slice(0, DIGEST_LENGTH);
 }

@@ -10,10 +10,12 @@ const SIZE = 32;
 /** The renderer can be started only once in a process. */
 let started: Promise<void> | undefined;
 
+export type LogoSource = { uri: string } | { svg: string };
+
 /** The logos of the vendors that occur, each made once. A key is a digest, so that a new logo changes its records. */
 export class Logos {
   readonly #keys = new Map<Profile, string>();
-  readonly #sources = new Map<string, { uri: string } | { svg: string }>();
+  readonly #sources = new Map<string, LogoSource>();
 
   /** The key of the vendor's logo, or `""`. */
   keyOf(profile: Profile): string {
@@ -26,13 +28,13 @@ export class Logos {
     return key;
   }
 
-  /** Each key that was handed out, with its `data:` URI. */
-  async *all(): AsyncGenerator<[key: string, uri: string]> {
-    for (const [key, source] of this.#sources) yield [key, "uri" in source ? source.uri : await render(source.svg)];
+  /** Each key that was handed out. */
+  sources(): [key: string, source: LogoSource][] {
+    return [...this.#sources];
   }
 }
 
-function sourceOf({ logo_base64, icon: slug }: Profile): { uri: string } | { svg: string } | undefined {
+function sourceOf({ logo_base64, icon: slug }: Profile): LogoSource | undefined {
   if (logo_base64 !== undefined) return logo_base64 ? { uri: logo_base64 } : undefined;
   const icon = slug ? simpleIcon(slug) : undefined;
   if (!icon) return undefined;
@@ -40,7 +42,8 @@ function sourceOf({ logo_base64, icon: slug }: Profile): { uri: string } | { svg
   return { svg: `<svg ${canvas}><path fill="#${icon.hex}" d="${icon.path}"/></svg>` };
 }
 
-async function render(svg: string): Promise<string> {
+export async function logoUri(source: LogoSource): Promise<string> {
+  if ("uri" in source) return source.uri;
   await (started ??= initWasm(resvgWasm()));
-  return `data:image/png;base64,${Buffer.from(new Resvg(svg).render().asPng()).toString("base64")}`;
+  return `data:image/png;base64,${Buffer.from(new Resvg(source.svg).render().asPng()).toString("base64")}`;
 }

@@ -1,9 +1,9 @@
 /** Everything in a record beyond its description, dates, score, weaknesses and KEV flag. */
-import type { AffectedProduct, CveFacts, Description, SiteFields, StoredCve } from "../../model/mod.ts";
+import type { AffectedProduct, CveFacts, Description, Fact, SiteFields, StoredCve } from "../../model/mod.ts";
 import type { BuildContext } from "../context.ts";
 import { describeVersions, namesVersions, productName } from "./affected_version.ts";
 import { setExploit, setNuclei, setRules } from "./exploits.ts";
-import { Logos } from "./logos.ts";
+import { Logos, type LogoSource, logoUri } from "./logos.ts";
 import { applyOverlay, mergeEntries } from "./overlay.ts";
 import { fixesOf, patchOf } from "./patch.ts";
 import { groupProducts, type ProductGroups } from "./products.ts";
@@ -19,14 +19,13 @@ export interface Evidence {
   descriptions: Description[];
 }
 
-/** Fills a record's vendor, version, patch, exploit, rule and profile fields, and then applies the site's overlay. */
-export interface Enricher {
-  /** `record` arrives with its description, dates, score, weaknesses and KEV flag, and is changed in place. */
-  enrich(record: StoredCve, evidence: Evidence): void;
-  /** The EPSS scores that the site sets, by CVE, which outrank FIRST's. Whole once every record is enriched. */
-  readonly siteEpss: ReadonlyMap<string, number>;
-  /** Writes the `logo` table: a record's `logo` to its `data:` URI. */
-  finish(): Promise<void>;
+/** What enriching a stretch of records leaves for {@link finishEnrichment}. */
+export interface EnrichmentNotes {
+  /** The EPSS scores that the site sets, which outrank FIRST's. */
+  siteEpss: [id: string, score: number][];
+  logos: [key: string, source: LogoSource][];
+  unusedProfiles: string[];
+  warnings: string[];
 }
 
 /** Whether the site's overlay rejects the CVE or takes a rejection back; undefined if it says nothing of that. */
@@ -36,43 +35,67 @@ export function siteRejection({ site_record }: CveFacts): boolean | undefined {
 
 const AWAITS_ANALYSIS = /^(received|(awaiting|undergoing) )/i;
 
-export function createEnricher(context: BuildContext): Promise<Enricher> {
-  const profiles = new Profiles(context.facts("site_vendor"));
-  const logos = new Logos();
-  const siteEpss = new Map<string, number>();
-  return Promise.resolve({
-    siteEpss,
-    enrich(record, evidence): void {
-      const { id, facts, descriptions } = evidence;
-      const site = facts.site_record && mergeEntries(facts.site_record, id);
-      const profile = profiles.of(setVendor(record, evidence, { profiles, site }));
-      const groups = groupProducts(evidence.products, { profile, description: record.description, profiles });
-      setVersions(record, groups);
-      setPatch(record, evidence, { groups, profile });
-      setProfile(record, profile, logos);
-      setExploit(record, facts, descriptions);
-      setNuclei(record, id, facts);
-      setRules(record, id, facts);
-      if (site) applyOverlay(record, site);
-      // After the overlay, since it follows from the weakness and the vector.
-      if (site?.mitre_tactic === undefined) setTechnique(record, facts);
-      if (site?.epss !== undefined) siteEpss.set(id, site.epss);
-      if (record.description === "" && descriptions.length === 0 && (site || facts.site_affected)) {
-        context.warn(`The overlay names ${id}, which no other source describes. Check the id, or give a description.`);
-      }
-    },
-    async finish(): Promise<void> {
-      for await (const [key, uri] of logos.all()) context.put("logo", key, uri);
-      for (const profile of profiles.unused()) {
-        context.warn(`No record has the overlay's ${profile}. Check its spelling.`);
-      }
-      for (const { cves: [id], data } of context.facts("site_record")) {
-        if (!context.hasRecord(id!)) {
-          context.warn(`${data.at} is not used, since ${id} has no record. Add one in an overlay.`);
-        }
-      }
-    },
-  });
+/** Fills a record's vendor, version, patch, exploit, rule and profile fields, and then applies the site's overlay. */
+export class Enricher {
+  readonly #profiles: Profiles;
+  readonly #logos = new Logos();
+  readonly #siteEpss: EnrichmentNotes["siteEpss"] = [];
+  readonly #warnings: string[] = [];
+
+  constructor(siteVendors: Iterable<Fact<"site_vendor">>) {
+    this.#profiles = new Profiles(siteVendors);
+  }
+
+  /** `record` arrives with its description, dates, score, weaknesses and KEV flag, and is changed in place. */
+  enrich(record: StoredCve, evidence: Evidence): void {
+    const { id, facts, descriptions } = evidence;
+    const profiles = this.#profiles;
+    const site = facts.site_record && mergeEntries(facts.site_record, id);
+    const profile = profiles.of(setVendor(record, evidence, { profiles, site }));
+    const groups = groupProducts(evidence.products, { profile, description: record.description, profiles });
+    setVersions(record, groups);
+    setPatch(record, evidence, { groups, profile });
+    setProfile(record, profile, this.#logos);
+    setExploit(record, facts, descriptions);
+    setNuclei(record, id, facts);
+    setRules(record, id, facts);
+    if (site) applyOverlay(record, site);
+    // After the overlay, since it follows from the weakness and the vector.
+    if (site?.mitre_tactic === undefined) setTechnique(record, facts);
+    if (site?.epss !== undefined) this.#siteEpss.push([id, site.epss]);
+    if (record.description === "" && descriptions.length === 0 && (site || facts.site_affected)) {
+      this.#warnings.push(
+        `The overlay names ${id}, which no other source describes. Check the id, or give a description.`,
+      );
+    }
+  }
+
+  notes(): EnrichmentNotes {
+    return {
+      siteEpss: this.#siteEpss,
+      logos: this.#logos.sources(),
+      unusedProfiles: this.#profiles.unused(),
+      warnings: this.#warnings,
+    };
+  }
+}
+
+/** Writes the `logo` table, from a record's `logo` to its `data:` URI, and warns of what the overlay gave in vain. */
+export async function finishEnrichment(notes: EnrichmentNotes[], context: BuildContext): Promise<void> {
+  for (const warning of notes.flatMap(({ warnings }) => warnings)) context.warn(warning);
+  for (const [key, source] of new Map(notes.flatMap(({ logos }) => logos))) {
+    context.rows.put("logo", key, await logoUri(source));
+  }
+  for (const profile of new Profiles(context.facts("site_vendor")).unused()) {
+    if (notes.every(({ unusedProfiles }) => unusedProfiles.includes(profile))) {
+      context.warn(`No record has the overlay's ${profile}. Check its spelling.`);
+    }
+  }
+  for (const { cves: [id], data } of context.facts("site_record")) {
+    if (!context.hasRecord(id!)) {
+      context.warn(`${data.at} is not used, since ${id} has no record. Add one in an overlay.`);
+    }
+  }
 }
 
 /** Sets `vendor` and `vendors`, and returns the vendor as its source spells it. */

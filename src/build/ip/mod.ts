@@ -1,14 +1,13 @@
+/** The job that writes the `ip` and `ip_meta` tables. */
+import { readFileSync } from "node:fs";
 import {
   addressKey,
-  blockKey,
   blockOfKey,
   flattenSpans,
   IP_ROWS_FORMAT,
   type IpAbout,
-  type IpFact,
-  type IpList,
   type Labelled,
-  type SourceInfo,
+  labelledOf,
   type Span,
   SPAN_PREFIX_LENGTH,
   SPAN_TABLES,
@@ -18,55 +17,59 @@ import {
   type StoredSpan,
 } from "../../model/mod.ts";
 import type { Row } from "../../snapshot/mod.ts";
-import type { BuildContext } from "../context.ts";
+import type { Workplace } from "../context.ts";
+import { RowWriter, type Run } from "../rows.ts";
+import type { Collected } from "./collector.ts";
 import { listKeys, sightingMerger } from "./sightings.ts";
 
 /**
- * Gathers what the lists say, and writes the `ip` and `ip_meta` tables. A row holds an address's evidence and not its
- * confidence, and a list's date is stored once, so a row stays the same from day to day while its lists still hold it.
+ * A row holds an address's evidence and not its confidence, and a list's date is stored once, so a row stays the same
+ * from day to day while its lists still hold it. `newestDate` is the newest date in all of the build's inputs, or `""`.
  */
-export class IpWriter {
-  readonly #lists = new Map<IpList, { index: number; source: string }>();
-  /** `KEY TAB LIST TAB DETAIL`. Millions of short strings take less room than objects, and sort natively. */
-  readonly #sightings: string[] = [];
-  readonly #spans: Record<SpanTable, Labelled<string>[]> = { asn: [], country: [], never_block: [], vpn: [] };
-  readonly #labels = new Map<string, string>();
-
-  add(fact: IpFact, source: SourceInfo): void {
-    if (fact.kind !== "sighting") {
-      if (!this.#labels.has(fact.label)) this.#labels.set(fact.label, fact.label);
-      const { first, last } = fact.span;
-      return void this.#spans[fact.kind].push({ first, last, label: this.#labels.get(fact.label)! });
-    }
-    if (!this.#lists.has(fact.list)) this.#lists.set(fact.list, { index: this.#lists.size, source: source.id });
-    const detail = fact.detail ? JSON.stringify(fact.detail) : "";
-    this.#sightings.push([blockKey(fact.block), this.#lists.get(fact.list)!.index, detail].join("\t"));
+export function mergeAddresses(
+  { ipFiles, newestDate }: { ipFiles: string[]; newestDate: string },
+  { stem }: Workplace,
+): Run[] {
+  const { lists, sightings, spans } = load(ipFiles);
+  if (sightings.length === 0) return [];
+  const rows = new RowWriter(stem);
+  rows.put("ip_meta", "about", { format: IP_ROWS_FORMAT, newest_date: newestDate } satisfies IpAbout);
+  const keys = listKeys(lists);
+  for (const [key, list] of new Map(keys.map((key, index) => [key, lists[index]]))) {
+    rows.put("ip_meta", `list/${key}`, list);
   }
-
-  /** `newestDate` is the newest date in all of the build's inputs, or `""`. */
-  finish(context: BuildContext, { newestDate }: { newestDate: string }): void {
-    if (this.#sightings.length === 0) return;
-    context.put("ip_meta", "about", { format: IP_ROWS_FORMAT, newest_date: newestDate } satisfies IpAbout);
-    const lists = [...this.#lists].map(([list, { source }]): StoredList => ({ source, ...list }));
-    const keys = listKeys(lists);
-    for (const [key, list] of new Map(keys.map((key, index) => [key, lists[index]]))) {
-      context.put("ip_meta", `list/${key}`, list);
+  const tables = SPAN_TABLES.filter((name) => spans[name].length > 0)
+    .map((name) => new NeededSpans(name, spans[name].splice(0), rows));
+  const merge = sightingMerger(keys);
+  function* ipRows(): Generator<Row> {
+    for (const { key, found } of groups(sightings.sort())) {
+      for (const table of tables) table.keepThoseIn(spanOf(blockOfKey(key)));
+      yield [key, merge(found)];
     }
-    const sightings = this.#sightings.sort();
-    const tables = SPAN_TABLES.map((name) => new NeededSpans(name, this.#spans[name].splice(0), context));
-    let count = 0;
-    for (const { key } of groups(sightings)) {
-      count++;
-      const span = spanOf(blockOfKey(key));
-      for (const table of tables) table.keepThoseIn(span);
-    }
-    for (const table of tables) table.flush();
-    context.putAll("ip", count, rowsOf(sightings, sightingMerger(keys)));
   }
+  rows.putSorted("ip", ipRows());
+  for (const table of tables) table.flush();
+  return rows.finish();
 }
 
-function* rowsOf(sightings: string[], merge: (found: string) => string): Generator<Row> {
-  for (const { key, found } of groups(sightings)) yield [key, merge(found)];
+/** A sighting becomes `KEY TAB DETAIL TAB LIST`, the last being a place in `lists`. */
+function load(
+  files: string[],
+): { lists: StoredList[]; sightings: string[]; spans: Record<SpanTable, Labelled<string>[]> } {
+  const all: ReturnType<typeof load> = {
+    lists: [],
+    sightings: [],
+    spans: { asn: [], country: [], never_block: [], vpn: [] },
+  };
+  for (const file of files) {
+    const { lists, spans } = JSON.parse(readFileSync(file, "utf8")) as Collected;
+    for (const { sightings, ...list } of lists) {
+      const suffix = `\t${all.lists.push(list) - 1}`;
+      for (const line of (sightings.replaceAll("\n", `${suffix}\n`) + suffix).split("\n")) all.sightings.push(line);
+    }
+    for (const name of SPAN_TABLES) for (const span of spans[name]) all.spans[name].push(labelledOf(span));
+  }
+  return all;
 }
 
 /** Takes sorted sightings an address at a time. `found` is all that follows the key in each, a line each. */
@@ -86,7 +89,7 @@ class NeededSpans {
   #next = 0;
   #row: StoredSpan[] = [];
 
-  constructor(readonly name: SpanTable, spans: Labelled<string>[], readonly context: BuildContext) {
+  constructor(readonly name: SpanTable, spans: Labelled<string>[], readonly rows: RowWriter) {
     this.#spans = flattenSpans(spans);
   }
 
@@ -102,7 +105,7 @@ class NeededSpans {
 
   flush(): void {
     const prefix = this.#row[0]?.[0].slice(0, SPAN_PREFIX_LENGTH);
-    if (prefix) this.context.put("ip_meta", `${this.name}/${prefix}`, this.#row);
+    if (prefix) this.rows.put("ip_meta", `${this.name}/${prefix}`, this.#row);
     this.#row = [];
   }
 }

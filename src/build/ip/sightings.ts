@@ -24,10 +24,10 @@ export function listKeys(lists: StoredList[]): string[] {
   return described.map(({ rest, date }) => keys.get(rest + date)!);
 }
 
-/** Makes the function from an address's sightings, as lines of `LIST TAB DETAIL`, to its row's JSON. */
+/** Makes the function from an address's sightings, as lines of `DETAIL TAB LIST`, to its row's JSON. */
 export function sightingMerger(keys: string[]): (found: string) => string {
   const sightingOf = (line: string): StoredSighting => {
-    const [index, detail] = line.split("\t");
+    const [detail, index] = line.split("\t");
     return { list: keys[Number(index)]!, ...detail ? JSON.parse(detail) as SightingDetail : {} };
   };
   return remembering((found) => JSON.stringify(merge(found.split("\n").map(sightingOf))));

@@ -1,9 +1,9 @@
 import {
   type Address,
-  addressOfKey,
   IP_ROWS_FORMAT,
   type IpAbout,
   type Labelled,
+  labelledOf,
   RedoubtError,
   type Span,
   type SpanTable,
@@ -18,10 +18,6 @@ export type SpanTables = Record<SpanTable, string[]>;
 export interface Meta {
   lists: Lists;
   tables: SpanTables;
-}
-
-export function labelledOf([first, last, label]: StoredSpan): Labelled<string> {
-  return { first: addressOfKey(first), last: addressOfKey(last), label };
 }
 
 /** Reads the `ip_meta` table. Undefined if the snapshot holds no address. */

@@ -7,6 +7,7 @@ import {
   type FeedFilter,
   formatAddress,
   type Labelled,
+  labelledOf,
   type PageRange,
   parseAddress,
   parseBlock,
@@ -21,7 +22,6 @@ import { type IpLayout, recordText, SELECTION_COUNT, selectionOf, shelfOf } from
 import { BUILT_IN_SPANS, NeverBlock } from "./never_block.ts";
 import { paced, type Work } from "./pace.ts";
 import { Rows } from "./rows.ts";
-import { labelledOf } from "./tables.ts";
 import { ownReason, withhold } from "./withholding.ts";
 
 /** The snapshot's addresses as one site sees them: less what must never be blocked. */

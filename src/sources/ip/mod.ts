@@ -49,13 +49,30 @@ const READERS: Record<Layout, (file: InputFile, listing: Listing) => Promise<voi
 /** Nothing is counted under this: each file is counted under its own feed. */
 const ANY_LIST: SourceInfo = { id: "ip_lists", title: "Address lists", licence: "", credit: "", max_age_days: null };
 
+/** What the operator says of address lists, as plain data. */
+export interface IpDeclarations {
+  lists: Declaration[];
+  sourcesFiles: string[];
+}
+
 /** `ipLists` are `THREAT_TYPE=FILE` arguments; `sourcesFiles` are the operator's sources files. */
-export async function ipInputs(options: { ipLists: string[]; sourcesFiles: string[] }): Promise<IpInputs> {
+export async function readIpDeclarations(
+  options: { ipLists: string[]; sourcesFiles: string[] },
+): Promise<IpDeclarations> {
   const sourcesFiles = await Promise.all(options.sourcesFiles.map((file) => existing(file, "the sources file")));
-  const declarations = [
+  const lists = [
     ...await Promise.all(options.ipLists.map(parseIpList)),
     ...(await Promise.all(options.sourcesFiles.map(readSourcesFile))).flat(),
   ];
+  return { lists, sourcesFiles };
+}
+
+/** {@link readIpDeclarations} and {@link ipFormats} in one step. */
+export async function ipInputs(options: { ipLists: string[]; sourcesFiles: string[] }): Promise<IpInputs> {
+  return ipFormats(await readIpDeclarations(options));
+}
+
+export function ipFormats({ lists: declarations, sourcesFiles }: IpDeclarations): IpInputs {
   const warnings: string[] = [];
   const readAs = async (file: InputFile, sink: Sink, readings: Reading[]): Promise<void> => {
     const readable = readings.length > 1 ? await rereadable(file) : file;

@@ -1,0 +1,64 @@
+import { join } from "node:path";
+import { type TableName, TABLES } from "../model/mod.ts";
+import type { PayloadWriter, Row } from "../snapshot/mod.ts";
+import { finishAffected } from "./affected/finish.ts";
+import type { BuildContext, Progress } from "./context.ts";
+import type { Crew } from "./crew.ts";
+import { finishEnrichment } from "./enrichment/mod.ts";
+import type { Gathered } from "./gathered.ts";
+import type { Merged, Stretch } from "./records.ts";
+import { mergeRuns, RowWriter, type Run } from "./rows.ts";
+
+const CVES_IN_A_JOB = 4000;
+
+/** Writes every table, each as soon as its rows are known, and returns the fields' coverage. */
+export async function merge(
+  gathered: Gathered,
+  { crew, payload, progress, warn }: {
+    crew: Crew;
+    payload: PayloadWriter;
+    progress: Progress;
+    warn: BuildContext["warn"];
+  },
+): Promise<Record<string, number>> {
+  const { facts, ipFiles, tallies } = gathered;
+  const write = (runs: Run[], tables: readonly TableName[] = TABLES): void => {
+    for (const table of tables) payload.insert(table, mergeRuns(runs.filter((run) => run.table === table)));
+  };
+  progress("Merging addresses", 0, 1);
+  const newestDate = tallies.map(({ contentDate }) => contentDate).sort().at(-1) ?? "";
+  const addresses = await crew.start("mergeAddresses", { ipFiles, newestDate });
+
+  const cves = facts.groupByCve();
+  const common = { factFiles: facts.files.files, siteVendors: [...facts.all("site_vendor")] };
+  const jobs: (() => Promise<Merged>)[] = [];
+  for (let first = 0; first < cves.ids.length; first += CVES_IN_A_JOB) {
+    const stretch: Stretch["cves"] = cves.ids.slice(first, first + CVES_IN_A_JOB)
+      .map((id) => [id, cves.entriesOf(id).map(({ kind, place, cves }) => [kind, place, cves.length > 1])]);
+    jobs.push(await crew.start("mergeRecords", { ...common, cves: stretch }));
+  }
+  const epss = gathered.epss.take(cves.has);
+  write(await addresses());
+
+  const merged: Merged[] = [];
+  for (const job of jobs) {
+    progress("Merging records", merged.length, jobs.length);
+    merged.push(await job());
+    write(merged.at(-1)!.runs, ["cve"]);
+  }
+
+  progress("Writing the database", 0, 1);
+  const rows = new RowWriter(join(crew.dir, "last"));
+  const context: BuildContext = { facts: (kind) => facts.all(kind), hasRecord: cves.has, rows, warn };
+  finishAffected(merged.map(({ affected }) => affected), context);
+  await finishEnrichment(merged.map(({ enrichment }) => enrichment), context);
+  for (const [id, score] of merged.flatMap(({ enrichment }) => enrichment.siteEpss)) epss.set(id, score);
+  write([...merged.flatMap(({ runs }) => runs).filter(({ table }) => table !== "cve"), ...rows.finish()]);
+  payload.insert("epss", cves.ids.flatMap((id): Row[] => epss.has(id) ? [[id, `${epss.get(id)}`]] : []));
+
+  const coverage: Record<string, number> = {};
+  for (const [field, count] of merged.flatMap((each) => Object.entries(each.coverage))) {
+    coverage[field] = (coverage[field] ?? 0) + count;
+  }
+  return merged.length > 0 ? { ...coverage, epss: epss.size } : coverage;
+}

@@ -1,4 +1,4 @@
-import { Application, type Context, Router, type RouterContext } from "@oakserver/oak";
+import { Application, type Context } from "@oakserver/oak";
 import { consoleResponse } from "../console/mod.ts";
 import { oakHandler, respondWith, sourceOf } from "../runtime/oak.ts";
 import type { Handler } from "../runtime/serve.ts";
@@ -11,6 +11,7 @@ import { Metrics } from "./metrics.ts";
 import { openApiRoute } from "./openapi.ts";
 import { json, refusal, type Reply } from "./reply.ts";
 import { API_PREFIX, type Route } from "./route.ts";
+import { Routes } from "./router.ts";
 import { scanRoutes } from "./scan_routes.ts";
 import { statusRoutes, type Watched } from "./status_routes.ts";
 
@@ -41,24 +42,25 @@ export function createHandler(options: ApiOptions): Handler {
     "/readyz": () => appliance.current() ? json(`{"status":"ready"}`) : noSnapshot().reply,
   };
 
-  const router = new Router();
+  const router = new Routes<(arrival: Arrival) => Response | Promise<Response>>();
   for (const route of [...routes, openApiRoute(routes)]) {
-    router.add(route.method, route.path, (context) => send(context, exchanges.keyed(route, arrivalOf(context))));
+    router.add(route.method, route.path, (arrival) => exchanges.keyed(route, arrival));
   }
   for (const [path, probe] of Object.entries(probes)) {
-    router.get(path, (context) => send(context, exchanges.keyless(path, arrivalOf(context), probe())));
+    router.add("GET", path, (arrival) => exchanges.keyless(path, arrival, probe()));
   }
-  const dispatch = router.routes();
 
   const app = new Application({ contextState: "empty", logErrors: false });
   app.use((context) => {
+    const request = sourceOf(context), peer = context.request;
     const url = readUrl(context);
-    if (!(url instanceof URL)) {
-      return send(context, exchanges.keyless(UNMATCHED, { request: sourceOf(context), peer: context.request }, url));
-    }
-    // Left to itself, the router decodes the path, and throws on a stray percent sign.
-    (context as RouterContext<string>).routerPath = url.pathname;
-    return dispatch(context, async () => await send(context, await answerUnmatched(context, exchanges)));
+    if (!(url instanceof URL)) return send(context, exchanges.keyless(UNMATCHED, { request, peer }, url));
+    const found = router.find(request.method, url.pathname);
+    const arrival = { request, url, params: found?.params ?? {}, peer };
+    return send(
+      context,
+      found ? found.target(arrival) : answerUnmatched(arrival, router.methodsOf(url.pathname), exchanges),
+    );
   });
   return oakHandler(app);
 }
@@ -74,10 +76,8 @@ function readUrl(context: Context): URL | Reply {
   }
 }
 
-async function answerUnmatched(context: Context, exchanges: Exchanges): Promise<Response> {
-  const arrival = arrivalOf(context);
+async function answerUnmatched(arrival: Arrival, allowed: string[], exchanges: Exchanges): Promise<Response> {
   const { request: { method }, url: { pathname } } = arrival;
-  const allowed = new Set((context as RouterContext<string>).matched?.flatMap((layer) => layer.methods));
   const isApi = `${pathname}/`.startsWith(`${API_PREFIX}/`);
   const file = isApi ? undefined : consoleResponse(pathname);
   if (file && (method === "GET" || method === "HEAD")) {
@@ -85,17 +85,13 @@ async function answerUnmatched(context: Context, exchanges: Exchanges): Promise<
     const body = new Uint8Array(await file.arrayBuffer());
     return exchanges.keyless("console", arrival, { status, body, headers: Object.fromEntries(headers) });
   }
-  const Allow = file ? "HEAD, GET" : [...allowed].join(", ");
+  const Allow = file ? "HEAD, GET" : allowed.join(", ");
   const reply = Allow === ""
     ? refusal(404, "unknown_route", `There is no such route. ${API_PREFIX}/openapi.json lists them.`)
     : refusal(405, "method_not_allowed", `This route takes only ${Allow}.`, { Allow });
   if (!isApi) return exchanges.keyless(UNMATCHED, arrival, reply);
   const route: Route = { method: "GET", path: UNMATCHED, needs: "any_key", costsCredit: false, answer: () => reply };
   return exchanges.keyed(route, arrival);
-}
-
-function arrivalOf(context: Context & Partial<Pick<Arrival, "params">>): Arrival {
-  return { request: sourceOf(context), url: context.request.url, params: context.params ?? {}, peer: context.request };
 }
 
 function send(context: Context, response: Response | Promise<Response>): void | Promise<void> {

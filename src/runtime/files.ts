@@ -3,6 +3,9 @@ import { closeSync, openSync, readSync, writeSync } from "node:fs";
 
 const BUFFER_SIZE = 1 << 20;
 
+/** For short texts, each of which is decoded before the next is read. */
+const scratch = Buffer.allocUnsafeSlow(1 << 16);
+
 /** Writes a new file from many small pieces, with few system calls. */
 export class FileWriter implements Disposable {
   readonly #fd: number;
@@ -73,9 +76,8 @@ export class FileReader {
   }
 
   text(start: number, end: number): string {
-    const bytes = Buffer.allocUnsafe(end - start);
-    this.readInto(bytes, 0, start, end);
-    return bytes.toString();
+    const bytes = end - start <= scratch.length ? scratch : Buffer.allocUnsafe(end - start);
+    return bytes.toString("utf8", 0, this.readInto(bytes, 0, start, end));
   }
 
   /** A later read fails: it must never reach another file that was given the same descriptor. */

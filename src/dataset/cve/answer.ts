@@ -85,6 +85,8 @@ export function closing(changedAt: string): string {
   return `,"changed_at":"${changedAt}"}`;
 }
 
+export const CLOSING_SIZE = closing(new Date(0).toISOString()).length;
+
 /** The list item of a record that a swap removed. */
 export function removedItem(id: string, changedAt: string): string {
   return JSON.stringify({ ...openFields({ id, record: blankCve(), epss: 0 }), removed: true, changed_at: changedAt });

@@ -11,13 +11,12 @@ import {
 } from "../../model/mod.ts";
 import { answerBuffer } from "../answer_buffer.ts";
 import { countLeading } from "../search.ts";
-import { closing, lastPart, PART_COUNT, removedItem } from "./answer.ts";
-import { hasRow, takeRows } from "./bitset.ts";
+import { closing, CLOSING_SIZE, lastPart, PART_COUNT, removedItem } from "./answer.ts";
+import { hasRow } from "./bitset.ts";
 import type { Changes, Removal } from "./changes.ts";
 import type { CveColumns } from "./columns.ts";
-import { admitsRemoved, RowSelector } from "./filter.ts";
-import { type AnswerReader, type Piece, readPieces } from "./page_reader.ts";
-import type { RowSet } from "./row_set.ts";
+import { admitsRemoved, RowSelector, type Selection } from "./filter.ts";
+import { type AnswerReader, ListItems } from "./list_items.ts";
 
 /** What a scan's finding says of its CVE. */
 export interface CveSummary {
@@ -34,7 +33,6 @@ export interface CveView {
   changes: Changes;
 }
 
-const CLOSING_SIZE = closing(new Date(0).toISOString()).length;
 const COMMA = 0x2c;
 
 /** The CVEs of one snapshot: indexes in memory, and answers that were serialised at import. */
@@ -43,6 +41,7 @@ export class CveIndex {
   readonly #answers: AnswerReader;
   readonly #selector: RowSelector;
   readonly #logos: Buffer[];
+  #items: ListItems | undefined;
 
   constructor(columns: CveColumns, answers: AnswerReader) {
     this.#columns = columns;
@@ -87,31 +86,21 @@ export class CveIndex {
     const set = this.#selector.select(filter, view.changes);
     const isPoll = filter.changedAfter !== undefined && admitsRemoved(filter);
     const removals = isPoll ? view.changes.removedAfter(filter.changedAfter!) : [];
-    const items = removals.length === 0
-      ? takeRows(set.rows, view.offset, view.limit)
-      : this.#interleave(set, removals, view);
-    const { before, after } = view.envelope(set.count() + removals.length);
+    const items = removals.length === 0 ? set.take(view.offset, view.limit) : this.#interleave(set, removals, view);
+    const { before, after } = view.envelope(set.count + removals.length);
 
-    const { sizes, starts } = this.#columns;
+    if (this.#items?.changes !== view.changes) this.#items = new ListItems(this.#columns, this.#answers, view.changes);
+    const records = this.#items;
     const part = lastPart(view.tier, false);
     let size = Buffer.byteLength(before) + Buffer.byteLength(after) + Math.max(0, items.length - 1);
-    for (const item of items) {
-      size += typeof item === "string" ? item.length : sizes[item * PART_COUNT + part]! + CLOSING_SIZE;
-    }
+    for (const item of items) size += typeof item === "string" ? item.length : records.size(item, part);
     const body = answerBuffer(size);
     let at = body.write(before);
-    const pieces: Piece[] = [];
     for (let position = 0; position < items.length; position++) {
       const item = items[position]!;
       if (position > 0) body[at++] = COMMA;
-      if (typeof item === "number") {
-        const length = sizes[item * PART_COUNT + part]!;
-        pieces.push({ start: starts[item]!, end: starts[item]! + length, at });
-        at += length;
-      }
-      at += body.write(typeof item === "number" ? closing(view.changes.changedAt(item)) : item, at, "latin1");
+      at = typeof item === "string" ? at + body.write(item, at, "latin1") : records.write(body, at, item, part);
     }
-    readPieces(this.#answers, body, pieces);
     body.write(after, at);
     return body;
   }
@@ -129,10 +118,10 @@ export class CveIndex {
   }
 
   /** A page of rows and removed records together, in id order. A removed record is given as its JSON. */
-  #interleave(set: RowSet, removals: Removal[], { offset, limit }: PageRange): (number | string)[] {
+  #interleave(set: Selection, removals: Removal[], { offset, limit }: PageRange): (number | string)[] {
     // At most `removals.length` of the items before the page are removals, so at least this many are rows.
-    const skipped = Math.min(Math.max(0, offset - removals.length), set.count());
-    const rows = takeRows(set.rows, skipped, offset - skipped + limit);
+    const skipped = Math.min(Math.max(0, offset - removals.length), set.count);
+    const rows = set.take(skipped, offset - skipped + limit);
     const items: (number | string)[] = [];
     for (let [row, removal] = [0, 0]; items.length < limit && row + removal < rows.length + removals.length;) {
       const isOnPage = skipped + row + removal >= offset;

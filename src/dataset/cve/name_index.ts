@@ -32,16 +32,15 @@ export function buildNameIndex(lists: Map<string, number[]>, rowOf: Uint32Array)
   return { names, starts, rows, common, commonSets };
 }
 
-/** The rows filed under `name`: a set of the index's own, or else `room`, made into it. */
-export function selectNamed(
-  room: Bitset,
+/** The rows filed under `name`: a set if it is a common one, else a list in order. */
+export function rowsNamed(
   { names, starts, rows, common, commonSets }: NameIndex,
   name: string,
-): Bitset {
+): { set: Bitset } | { list: Uint32Array } {
   const at = countLeading(names.length, (position) => names[position]! < name);
-  if (names[at] !== name) return room.fill(0);
+  if (names[at] !== name) return { list: rows.subarray(0, 0) };
   const place = common.indexOf(at);
-  if (place >= 0) return commonSets.subarray(place * room.length, (place + 1) * room.length);
-  toggleRows(room.fill(0), rows, starts[at]!, starts[at + 1]!);
-  return room;
+  if (place < 0) return { list: rows.subarray(starts[at], starts[at + 1]) };
+  const words = commonSets.length / common.length;
+  return { set: commonSets.subarray(place * words, (place + 1) * words) };
 }

@@ -1,5 +1,5 @@
-import type { Bitset } from "./bitset.ts";
-import { type RangeIndex, selectHighest } from "./range_index.ts";
+import { highestRows, type RangeIndex } from "./range_index.ts";
+import type { StoredSet } from "./row_set.ts";
 
 /** In place of a time: "whenever this snapshot goes live", which is not yet known while its ledger is worked out. */
 export const AT_ACTIVATION = Infinity;
@@ -36,9 +36,9 @@ export class Changes {
     return time === AT_ACTIVATION ? this.asOf : new Date(time).toISOString();
   }
 
-  /** Makes `set` the rows that changed after `time`. */
-  selectAfter(set: Bitset, time: number): void {
-    selectHighest(set, this.#columns.changedAt, (changedAt) => Math.min(changedAt, this.#stamp) > time);
+  /** The rows that changed after `time`. */
+  rowsAfter(time: number): StoredSet {
+    return highestRows(this.#columns.changedAt, (changedAt) => Math.min(changedAt, this.#stamp) > time);
   }
 
   /** By id descending. */

@@ -12,9 +12,9 @@ import {
 import { answerBuffer } from "../answer_buffer.ts";
 import { countLeading } from "../search.ts";
 import { closing, CLOSING_SIZE, lastPart, PART_COUNT, removedItem } from "./answer.ts";
-import { hasRow } from "./bitset.ts";
+import { hasRow, wordCount } from "./bitset.ts";
 import type { Changes, Removal } from "./changes.ts";
-import type { CveColumns } from "./columns.ts";
+import { type CveColumns, type Flag, FLAGS } from "./columns.ts";
 import { admitsRemoved, RowSelector, type Selection } from "./filter.ts";
 import { type AnswerReader, ListItems } from "./list_items.ts";
 
@@ -39,14 +39,14 @@ const COMMA = 0x2c;
 export class CveIndex {
   readonly #columns: CveColumns;
   readonly #answers: AnswerReader;
-  readonly #selector: RowSelector;
   readonly #logos: Buffer[];
+  /** Made by the first list, since a scan needs neither. */
+  #selector: RowSelector | undefined;
   #items: ListItems | undefined;
 
   constructor(columns: CveColumns, answers: AnswerReader) {
     this.#columns = columns;
     this.#answers = answers;
-    this.#selector = new RowSelector(columns);
     this.#logos = columns.logoMembers.map((member) => Buffer.from(member));
   }
 
@@ -57,14 +57,15 @@ export class CveIndex {
   summary(id: string): CveSummary | undefined {
     const row = this.#find(id);
     if (row < 0) return undefined;
-    const { flags } = this.#selector;
+    const { flags, cvss, epss } = this.#columns;
+    const has = (flag: Flag): boolean => hasRow(flags, FLAGS.indexOf(flag) * 32 * wordCount(this.size) + row);
     return {
-      cvss: hasRow(flags.scored, row) ? this.#columns.cvss.values[row]! : null,
-      epss: this.#columns.epss.values[row]!,
-      cisa_kev: hasRow(flags.kev, row),
-      has_exploit: hasRow(flags.exploit, row),
-      severity: SEVERITIES.find((severity) => hasRow(flags[severity], row)) ?? "NONE",
-      rejected: !hasRow(flags.standing, row),
+      cvss: has("scored") ? cvss.values[row]! : null,
+      epss: epss.values[row]!,
+      cisa_kev: has("kev"),
+      has_exploit: has("exploit"),
+      severity: SEVERITIES.find(has) ?? "NONE",
+      rejected: !has("standing"),
     };
   }
 
@@ -83,7 +84,7 @@ export class CveIndex {
 
   /** A whole answer: the envelope around the page's records, joined by commas. Good until the next answer. */
   list(filter: CveFilter, view: CveView & PageRange & { envelope: Envelope }): Uint8Array<ArrayBuffer> {
-    const set = this.#selector.select(filter, view.changes);
+    const set = (this.#selector ??= new RowSelector(this.#columns)).select(filter, view.changes);
     const isPoll = filter.changedAfter !== undefined && admitsRemoved(filter);
     const removals = isPoll ? view.changes.removedAfter(filter.changedAfter!) : [];
     const items = removals.length === 0 ? set.take(view.offset, view.limit) : this.#interleave(set, removals, view);

@@ -1,5 +1,6 @@
 import { countLeading } from "../search.ts";
-import { type Bitset, toggleRows, wordCount } from "./bitset.ts";
+import { toggleRows, wordCount } from "./bitset.ts";
+import type { StoredSet } from "./row_set.ts";
 
 /** A name that holds more than this share of the rows also has a finished set. */
 const COMMON_SHARE = 1 / 128;
@@ -36,11 +37,9 @@ export function buildNameIndex(lists: Map<string, number[]>, rowOf: Uint32Array)
 export function rowsNamed(
   { names, starts, rows, common, commonSets }: NameIndex,
   name: string,
-): { set: Bitset } | { list: Uint32Array } {
+): StoredSet | Uint32Array {
   const at = countLeading(names.length, (position) => names[position]! < name);
-  if (names[at] !== name) return { list: rows.subarray(0, 0) };
-  const place = common.indexOf(at);
-  if (place < 0) return { list: rows.subarray(starts[at], starts[at + 1]) };
-  const words = commonSets.length / common.length;
-  return { set: commonSets.subarray(place * words, (place + 1) * words) };
+  if (names[at] !== name) return rows.subarray(0, 0);
+  const index = common.indexOf(at);
+  return index < 0 ? rows.subarray(starts[at], starts[at + 1]) : { sets: commonSets, index };
 }

@@ -1,5 +1,6 @@
 import { countLeading } from "../search.ts";
-import { type Bitset, toggleRows, wordCount } from "./bitset.ts";
+import { toggleRows, wordCount } from "./bitset.ts";
+import type { StoredSet } from "./row_set.ts";
 
 const STEPS = 64;
 
@@ -33,14 +34,12 @@ export function buildRangeIndex(values: Float64Array): RangeIndex {
   return { values, order, steps };
 }
 
-/** Makes `set` the rows whose value passes `test`, which must pass every value above one that it passes. */
-export function selectHighest(set: Bitset, index: RangeIndex, test: (value: number) => boolean): Bitset {
+/** The rows whose value passes `test`, which must pass every value above one that it passes. */
+export function highestRows(index: RangeIndex, test: (value: number) => boolean): StoredSet {
   const { values, order, steps } = index;
   const count = countLeading(order.length, (position) => test(values[order[position]!]!));
   const size = stepSize(order);
   const step = Math.round(count / size);
   const inStep = Math.min(step * size, order.length);
-  set.set(steps.subarray(step * set.length, (step + 1) * set.length));
-  toggleRows(set, order, Math.min(count, inStep), Math.max(count, inStep));
-  return set;
+  return { sets: steps, index: step, except: order.subarray(Math.min(count, inStep), Math.max(count, inStep)) };
 }

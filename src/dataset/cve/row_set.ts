@@ -1,73 +1,101 @@
-import compile from "watr/compile";
-import type { Bitset } from "./bitset.ts";
+import { takeRows, wordCount } from "./bitset.ts";
+import { BLOCK, type Intersect, intersectIn } from "./set_loop.ts";
 
-/** The bytes that one round of a loop takes. */
-const BLOCK = 64;
 const PAGE_SIZE = 65_536;
 
-const forEachWord = (code: (offset: number) => string): string =>
-  Array.from({ length: BLOCK / 8 }, (_, word) => code(8 * word)).join("\n");
-const word = (offset: number, base: string): string => `(i64.load offset=${offset} (local.get ${base}))`;
-const NEXT_BLOCK =
-  `(br_if $next (i32.lt_u (local.tee $at (i32.add (local.get $at) (i32.const ${BLOCK}))) (local.get $size)))`;
+/** The places of the sets that are not an index's. Each intersection is written to the result that is not in use. */
+const [ALL, RESULT_A, RESULT_B] = [0, 1, 2];
+const OWN_SETS = 3;
 
-/**
- * A list's two loops over every row. WebAssembly has 64-bit words and an instruction that counts bits, which makes
- * them several times as fast as JavaScript can. Memory holds the set, and then an operand of the same size.
- */
-const LOOPS = `(module
-  (import "set" "memory" (memory 1))
-  (func (export "intersect") (param $size i32) (param $flip i32) (local $at i32) (local $other i32) (local $mask i64)
-    (local.set $mask (i64.extend_i32_s (local.get $flip)))
-    (loop $next
-      (local.set $other (i32.add (local.get $at) (local.get $size)))
-      ${
-  forEachWord((offset) =>
-    `(i64.store offset=${offset} (local.get $at)
-        (i64.and ${word(offset, "$at")} (i64.xor ${word(offset, "$other")} (local.get $mask))))`
-  )
+/** One of the sets that lie one after another in `sets`, less or plus some rows. */
+export interface StoredSet {
+  sets: Uint32Array;
+  index: number;
+  /** Rows whose membership is the opposite of what the stored set says. */
+  except?: Uint32Array;
 }
-      ${NEXT_BLOCK}))
-  (func (export "count") (param $size i32) (result i32) (local $at i32) (local $count i64)
-    (loop $next
-      ${forEachWord((offset) => `(local.set $count (i64.add (local.get $count) (i64.popcnt ${word(offset, "$at")})))`)}
-      ${NEXT_BLOCK})
-    (i32.wrap_i64 (local.get $count))))`;
-
-interface Loops {
-  intersect(size: number, flip: number): void;
-  count(size: number): number;
-}
-
-let compiled: WebAssembly.Module | undefined;
 
 /** The set of rows that a query narrows. */
 export class RowSet {
-  readonly rows: Bitset;
-  /** Room in which to make the next set to intersect with. */
-  readonly operand: Bitset;
-  readonly #loops: Loops;
-  /** In bytes, with the padding up to a whole block, which stays empty. */
-  readonly #size: number;
+  count = 0;
+  readonly #rows: number;
+  /** The words of a set in an index, and here, where it is padded with empty ones up to a whole block. */
+  readonly #words: number;
+  readonly #stride: number;
+  readonly #memory = new WebAssembly.Memory({ initial: 1 });
+  readonly #intersect: Intersect = intersectIn(this.#memory);
+  /** Where the copy of each index's sets starts. They are copied when first used, so that no query copies a set. */
+  readonly #places = new Map<Uint32Array, number>();
+  #view: Uint32Array = new Uint32Array();
+  #sets = 0;
+  #current = ALL;
 
-  /** `words` is not 0. */
-  constructor(words: number) {
-    this.#size = BLOCK * Math.ceil(4 * words / BLOCK);
-    const pages = Math.ceil(2 * this.#size / PAGE_SIZE);
-    const memory = new WebAssembly.Memory({ initial: pages, maximum: pages });
-    compiled ??= new WebAssembly.Module(compile(LOOPS));
-    this.#loops = new WebAssembly.Instance(compiled, { set: { memory } }).exports as unknown as Loops;
-    this.rows = new Uint32Array(memory.buffer, 0, words);
-    this.operand = new Uint32Array(memory.buffer, this.#size, words);
+  /** `rows` is not 0. */
+  constructor(rows: number) {
+    this.#rows = rows;
+    this.#words = wordCount(rows);
+    this.#stride = Math.ceil(4 * this.#words / BLOCK) * BLOCK / 4;
+    this.#grow(OWN_SETS);
+    this.#view.fill(~0, 0, rows >>> 5);
+    this.#view[rows >>> 5] = 2 ** (rows % 32) - 1;
+  }
+
+  /** Starts again from every row, or from a set that holds `count` of them. */
+  reset(start?: StoredSet & { count: number }): void {
+    this.#current = start ? this.#placeOf(start) : ALL;
+    this.count = start?.count ?? this.#rows;
   }
 
   /** Keeps the rows that are in `other`, or with `wanted` false those that are not. */
-  intersect(other: Bitset, wanted = true): void {
-    if (other !== this.operand) this.operand.set(other);
-    this.#loops.intersect(this.#size, wanted ? 0 : -1);
+  intersect(other: StoredSet, wanted = true): void {
+    const operand = this.#placeOf(other);
+    const stride = this.#stride, view = this.#view, size = 4 * stride;
+    const before = this.#current, after = this.#current = before === RESULT_A ? RESULT_B : RESULT_A;
+    let count = this.#intersect(after * size, before * size, operand * size, wanted ? 0 : -1, size);
+    const { except } = other;
+    for (let at = 0; except && at < except.length; at++) {
+      const row = except[at]!, word = after * stride + (row >>> 5);
+      const held = view[before * stride + (row >>> 5)]! >>> row & 1;
+      count += held - 2 * (view[word]! >>> row & 1);
+      view[word]! ^= held << row;
+    }
+    this.count = count;
   }
 
-  count(): number {
-    return this.#loops.count(this.#size);
+  /** Those of `rows` that are in the set. */
+  among(rows: ArrayLike<number>): number[] {
+    const start = this.#current * this.#stride, view = this.#view;
+    const held: number[] = [];
+    for (let at = 0; at < rows.length; at++) {
+      const row = rows[at]!;
+      if (view[start + (row >>> 5)]! >>> row & 1) held.push(row);
+    }
+    return held;
+  }
+
+  /** Up to `limit` rows in order, after skipping `offset` of them. */
+  take(offset: number, limit: number): number[] {
+    const start = this.#current * this.#stride;
+    return takeRows(this.#view.subarray(start, start + this.#words), offset, Math.min(limit, this.count - offset));
+  }
+
+  #placeOf({ sets, index }: StoredSet): number {
+    let first = this.#places.get(sets);
+    if (first === undefined) {
+      const count = sets.length / this.#words;
+      this.#places.set(sets, first = this.#grow(count));
+      for (let at = 0; at < count; at++) {
+        this.#view.set(sets.subarray(at * this.#words, (at + 1) * this.#words), (first + at) * this.#stride);
+      }
+    }
+    return first + index;
+  }
+
+  /** Makes room for more sets, and returns the place of the first. */
+  #grow(sets: number): number {
+    const pages = Math.ceil(4 * this.#stride * (this.#sets += sets) / PAGE_SIZE);
+    this.#memory.grow(pages - this.#memory.buffer.byteLength / PAGE_SIZE);
+    this.#view = new Uint32Array(this.#memory.buffer);
+    return this.#sets - sets;
   }
 }

@@ -1,6 +1,7 @@
 /** The life of one request: the checks in their order, the route, then the credit, headers, metrics and log. */
 import { randomBytes } from "node:crypto";
 import type { Account, Keyring } from "../access/mod.ts";
+import { collectYoungGarbage } from "../runtime/self.ts";
 import { admit, missingKey, presentedKey, Strangers } from "./guard.ts";
 import type { ServerLog } from "./log.ts";
 import type { Metrics } from "./metrics.ts";
@@ -9,6 +10,9 @@ import type { Call, Route } from "./route.ts";
 
 /** Any other method is logged as OTHER, since it is a client's text. */
 const METHODS = new Set(["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]);
+
+/** The runtime lets garbage grow in step with the heap, in which it counts the indexes. */
+const REQUESTS_A_COLLECTION = 8192;
 
 /** A request as the router hands it over. */
 export interface Arrival {
@@ -66,7 +70,8 @@ export class Exchanges {
   }
 
   #begin(): Progress {
-    return { startedAt: performance.now(), now: Date.now(), id: `${this.#idPrefix}-${++this.#count}` };
+    if (++this.#count % REQUESTS_A_COLLECTION === 0) collectYoungGarbage();
+    return { startedAt: performance.now(), now: Date.now(), id: `${this.#idPrefix}-${this.#count}` };
   }
 
   #run(route: Route, { request, url, params }: Arrival, progress: Progress, account: Account): Reply | Promise<Reply> {

@@ -35,3 +35,8 @@ export function collectGarbage(): void {
   if (bun) bun.gc(true);
   else (globalThis as { gc?: () => void }).gc?.();
 }
+
+/** Asks for a collection of the newest garbage, which takes about a millisecond. Only Bun needs asking. */
+export function collectYoungGarbage(): void {
+  bun?.gc(false);
+}

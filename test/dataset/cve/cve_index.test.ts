@@ -132,3 +132,32 @@ test.each(
   expect(gated(cve("CVE-2024-0001", tier))).toEqual([...whole, "logo_base64"]);
   expect(gated(list({ cisaKev: false }, { tier }).data[0]!)).toEqual(listed);
 });
+
+test("list items are the same in every tier, on first and later reads, among the newest rows and beyond", async () => {
+  const ids = Array.from({ length: 33_000 }, (_, at) => `CVE-2020-${50_000 - at}`);
+  const fields = (id: string, at: number) => ({
+    description: id,
+    ...at % 3 === 0 && { yara_rule: "y", sigma_rule: "é" },
+  });
+  const { cve, list } = await openDerived(deriveRecords(Object.fromEntries(ids.map((id, at) => [id, fields(id, at)]))));
+  for (const tier of ["none", "pro", "standard", "none"] as const) {
+    for (const offset of [0, 32_760]) {
+      expect(list({ cisaKev: false }, { tier, offset, limit: 20 }))
+        .toEqual({
+          total: ids.length,
+          data: ids.slice(offset, offset + 20).map((id) => cveListItemSchema.parse(cve(id, tier))),
+        });
+    }
+  }
+});
+
+test("a list is whole when the newest records are too large to keep", async () => {
+  const ids = Array.from({ length: 30 }, (_, at) => `CVE-2020-${9000 - at}`);
+  const { list } = await openDerived(
+    deriveRecords(Object.fromEntries(ids.map((id) => [id, { description: id.repeat(80_000) }]))),
+  );
+  for (let round = 0; round < 2; round++) {
+    const { data } = list({ cisaKev: false }, { offset: 0, limit: 30 });
+    expect(data.map(({ cve_id, description }) => description === cve_id.repeat(80_000) && cve_id)).toEqual(ids);
+  }
+});

@@ -2,11 +2,11 @@
 import { readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { median, run, type Server } from "./processes.ts";
+import { type Finished, median, middle, run, type Server } from "./processes.ts";
 import { compare, single } from "./results.ts";
 import type { Inputs, Site } from "./site.ts";
 import type { Workload } from "./workloads.ts";
-import { startLoad } from "./wrk.ts";
+import { paceFor, startLoad } from "./wrk.ts";
 
 const MIB = 1 << 20;
 const WRK_START_MS = 1500;
@@ -17,13 +17,23 @@ function filesUnder(dir: string): string[] {
 }
 
 export async function measureBuild(site: Site, inputs: Inputs): Promise<void> {
-  const baseline = await median(
-    3,
-    async () => (await run([...site.programs.baseline, "parse", ...inputs.paths])).seconds,
-  );
-  const { seconds, peakMib } = await site.build(1, inputs.args);
-  compare("`snapshot build`", { ours: seconds, baseline, unit: "s", atMost: 4 });
-  single("its peak memory", { value: peakMib, unit: "MiB" });
+  const [parses, builds]: [Finished[], Finished[]] = [[], []];
+  while (builds.length < 3) {
+    parses.push(await run([...site.programs.baseline, "parse", ...inputs.paths]));
+    builds.push(await site.build(1, inputs.args));
+  }
+  const [baseline, ours] = [parses, builds].map((runs) => middle(runs.map(({ seconds }) => seconds))) as [
+    number,
+    number,
+  ];
+  compare("`snapshot build`", { ours, baseline, unit: "s", atMost: 4 });
+  single("its peak memory, with its helpers", {
+    value: Math.max(...builds.map(({ peakMib }) => peakMib)),
+    unit: "MiB",
+  });
+  const alone = await site.build(1, [...inputs.args, "--jobs", "1"]);
+  compare("with `--jobs 1`", { ours: alone.seconds, baseline, unit: "s" });
+  single("its peak memory", { value: alone.peakMib, unit: "MiB" });
   single("the snapshot's size", { value: statSync(site.snapshot(1)).size / MIB, unit: "MiB" });
 }
 
@@ -62,7 +72,8 @@ export async function measureSwap(
   site: Site,
   { server, workload, fullRate }: { server: Server; workload: Workload; fullRate: number },
 ): Promise<void> {
-  const load = { url: server.url, key: site.key, paths: workload.file, rate: fullRate / 2 };
+  const target = { url: server.url, key: site.key, paths: workload.file };
+  const load = { ...target, pace: await paceFor(fullRate / 2, target) };
   const calm = await startLoad({ ...load, seconds: 15 }).result;
   const during = startLoad({ ...load, seconds: 600 });
   // wrk reads its paths before it sends any, or heeds a signal.
@@ -70,6 +81,7 @@ export async function measureSwap(
   const { seconds, peakMib } = await site.import(2, server).finally(during.stop);
   const swap = await during.result;
   compare("p99 during a swap, at half load", { ours: swap.p99Ms, baseline: calm.p99Ms, unit: "ms", atMost: 3 });
+  compare("that load, beside the full rate", { ours: calm.rate, baseline: fullRate, unit: "/s" });
   compare("requests a second meanwhile", { ours: swap.rate, baseline: calm.rate, unit: "/s" });
   single("failed requests", { value: swap.failed + calm.failed, unit: "", atMost: 0 });
   single("that import's time", { value: seconds, unit: "s" });

@@ -24,7 +24,7 @@ const command = new Command("npm run bench --")
     "where the data goes; synthetic sources are kept for the next run",
     join(tmpdir(), "redoubt-bench"),
   )
-  .option("--seconds <n>", "the length of each round of load", Number, 2)
+  .option("--seconds <n>", "the length of each round of load", Number, 1)
   .option("--peer <path>", "the osv-scanner program", "osv-scanner")
   .option("--stress", "after the real part, try the limits and soak for ten minutes")
   .option("--keep", "keep each part's snapshots and data directory")

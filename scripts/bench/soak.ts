@@ -6,7 +6,7 @@ import { compare, single } from "./results.ts";
 import { scanBody } from "./scan.ts";
 import type { Site } from "./site.ts";
 import { makeWorkloads, writePaths } from "./workloads.ts";
-import { startLoad } from "./wrk.ts";
+import { paceFor, startLoad } from "./wrk.ts";
 
 const RATE = 3000;
 const BETWEEN_SWAPS_MS = 4000;
@@ -18,7 +18,8 @@ export async function soak(site: Site, seconds: number): Promise<void> {
   const [cves, ips, lists, feed] = await makeWorkloads(site, server);
   const mix = [...times(12, () => cves!), ...times(12, () => ips!), ...times(5, () => lists!), feed!];
   const paths = writePaths(site, "soak", times(100_000, () => random.pick(random.pick(mix).paths)));
-  const load = startLoad({ url: server.url, key: site.key, paths, seconds, rate: RATE });
+  const target = { url: server.url, key: site.key, paths };
+  const load = startLoad({ ...target, seconds, pace: await paceFor(RATE, target) });
   let isOver = false;
   const ended = load.result.finally(() => isOver = true);
   const heavy = heavyRequests(site, server, () => isOver);

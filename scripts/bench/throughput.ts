@@ -6,7 +6,8 @@ import type { Programs, Site } from "./site.ts";
 import type { Workload } from "./workloads.ts";
 import { rateOf } from "./wrk.ts";
 
-const ROUNDS = 3;
+const ROUNDS = 7;
+const WARM_UP_SECONDS = 2;
 const SIZE_SAMPLE = 300;
 
 export interface Target {
@@ -31,7 +32,7 @@ export async function measureThroughput(
 
   await using oak = await constant("oak");
   await using bare = await constant("bare");
-  for (const each of [server, oak, bare]) await rate(each, 1);
+  for (const each of [server, oak, bare]) await rate(each, WARM_UP_SECONDS);
   const [ours, theirs]: [number[], number[]] = [[], []];
   for (let round = 0; round < ROUNDS; round++) {
     ours.push(await rate(server, seconds));

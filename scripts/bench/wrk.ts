@@ -9,8 +9,14 @@ export interface Load {
   /** A file with one path on each line. */
   paths: string;
   seconds: number;
-  /** Requests a second to aim for; left out, as many as the server takes. */
-  rate?: number;
+  /** Left out, as many requests as the server takes. */
+  pace?: Pace;
+}
+
+/** wrk has no rate of its own, so each connection pauses between requests. */
+export interface Pace {
+  connections: number;
+  pauseMs: number;
 }
 
 export interface LoadResult {
@@ -21,12 +27,11 @@ export interface LoadResult {
 }
 
 const CONNECTIONS = 32;
+const MOST_TRIALS = 6;
 
 /** Starts wrk. It ends after `seconds`, or sooner on `stop`. */
-export function startLoad({ url, key, paths, seconds, rate }: Load): { result: Promise<LoadResult>; stop(): void } {
-  // wrk has no rate of its own, so each connection pauses between requests.
-  const pause = rate ? Math.max(1, Math.round(1000 * CONNECTIONS / rate)) : 0;
-  const connections = rate ? Math.ceil(rate * (pause + 0.5) / 1000) : CONNECTIONS;
+export function startLoad({ url, key, paths, seconds, pace }: Load): { result: Promise<LoadResult>; stop(): void } {
+  const { connections, pauseMs } = pace ?? { connections: CONNECTIONS, pauseMs: 0 };
   const options = [
     "-t1",
     `-c${connections}`,
@@ -44,7 +49,7 @@ export function startLoad({ url, key, paths, seconds, rate }: Load): { result: P
     url,
     "--",
     paths,
-    `${pause}`,
+    `${pauseMs}`,
   ]);
   const result = finished.then(({ stdout }) => {
     const summary = JSON.parse(stdout.trim().split("\n").at(-1)!) as Omit<LoadResult, "rate"> & { seconds: number };
@@ -59,4 +64,15 @@ export async function rateOf(load: Load): Promise<number> {
   const { rate, failed } = await startLoad(load).result;
   if (failed > 0) throw new Error(`${failed} requests of ${load.paths} failed.`);
   return rate;
+}
+
+/** Finds by trial the pace that comes nearest to `rate`, since wrk's pauses last longer than it is told. */
+export async function paceFor(rate: number, load: Omit<Load, "seconds">): Promise<Pace> {
+  const pace = { connections: CONNECTIONS, pauseMs: Math.max(1, Math.round(1000 * CONNECTIONS / rate)) };
+  for (let trial = 0; trial < MOST_TRIALS; trial++) {
+    const shortfall = rate / await rateOf({ ...load, seconds: 2, pace });
+    if (Math.abs(shortfall - 1) < 0.05) break;
+    pace.connections = Math.max(1, Math.round(pace.connections * Math.min(2, shortfall)));
+  }
+  return pace;
 }

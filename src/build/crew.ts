@@ -10,6 +10,7 @@ import { createInterface } from "node:readline";
 import { setImmediate } from "node:timers/promises";
 import { codeOf, messageOf, RedoubtError } from "../model/mod.ts";
 import { selfCommand, VERSION } from "../runtime/self.ts";
+import { collectAtNewPeak } from "./heap_guard.ts";
 import { type Job, type JobInput, type JobKind, type JobOutput, JOBS } from "./jobs.ts";
 
 const PROGRESS_EVERY_MS = 200;
@@ -49,6 +50,9 @@ export class Crew implements AsyncDisposable {
     // A turn of the event loop sends those lines, and lets Ctrl-C through.
     await setImmediate();
     return async () => {
+      // What the last job left behind goes only once the event loop has turned.
+      await setImmediate();
+      collectAtNewPeak();
       await setImmediate();
       if (this.#helpers.length === 0) await doJob(this.dir, job, progress);
       else await this.#unlessFailed(ended);
@@ -88,10 +92,15 @@ export class Crew implements AsyncDisposable {
     return { child, closed };
   }
 
-  async [Symbol.asyncDispose](): Promise<void> {
+  /** Ends the helpers, whatever they are doing, which frees their memory. */
+  async dismiss(): Promise<void> {
     process.off("exit", this.#kill);
     this.#kill();
     await Promise.all(this.#helpers.map(({ closed }) => closed));
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.dismiss();
   }
 }
 
@@ -111,6 +120,7 @@ export async function helpBuild(version: string, dir: string): Promise<void> {
     });
     if (isDone) say({ job });
     await setImmediate();
+    collectAtNewPeak();
   }
 }
 

@@ -47,6 +47,7 @@ export async function merge(
     write(merged.at(-1)!.runs, ["cve"]);
   }
 
+  await crew.dismiss();
   progress("Writing the database", 0, 1);
   const rows = new RowWriter(join(crew.dir, "last"));
   const context: BuildContext = { facts: (kind) => facts.all(kind), hasRecord: cves.has, rows, warn };

@@ -4,6 +4,7 @@ import { rmSync } from "node:fs";
 import type { TableName } from "../model/mod.ts";
 import { FileReader, FileWriter } from "../runtime/files.ts";
 import type { Row } from "../snapshot/mod.ts";
+import { collectAtNewPeak } from "./heap_guard.ts";
 
 const MOST_HELD = 16 << 20;
 const PIECE_SIZE = 1 << 16;
@@ -62,6 +63,7 @@ export class RowWriter {
     for (const [table, rows] of this.#tables) this.putSorted(table, rows.sort((a, b) => a[0] < b[0] ? -1 : 1));
     this.#tables.clear();
     this.#held = 0;
+    collectAtNewPeak();
   }
 }
 
@@ -101,6 +103,7 @@ function* rowsOf({ file, size }: Run): Generator<Row, undefined> {
       yield [text.slice(start, tab), text.slice(tab + 1, next)];
     }
     position += end;
+    collectAtNewPeak();
   }
   rmSync(file);
 }

@@ -13,8 +13,6 @@ const ADDRESSES_TRACKED = 10_000;
 /** The key in a request's `Authorization` header. */
 export function presentedKey(request: Request, route: Route): string | undefined {
   const header = request.headers.get("authorization") ?? "";
-  // As nearly every client writes it.
-  if (/^Bearer \w+$/.test(header)) return header.slice("Bearer ".length);
   const [, scheme = "", credentials = ""] = /^(\S+)\s+(.+)$/.exec(header) ?? [];
   if (scheme.toLowerCase() === "bearer") return credentials;
   if (!route.takesBasic || scheme.toLowerCase() !== "basic") return undefined;

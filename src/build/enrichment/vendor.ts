@@ -17,9 +17,7 @@ export interface VendorChoice {
 }
 
 export function isName(text: string): boolean {
-  // Most are versions, and no placeholder starts with a digit.
-  const first = text.charCodeAt(0);
-  return text.length <= MAX_NAME_LENGTH && ((first >= 0x30 && first <= 0x39) || !PLACEHOLDER.test(text.trim()));
+  return text.length <= MAX_NAME_LENGTH && !PLACEHOLDER.test(text.trim());
 }
 
 /** Whether its `vendor` is a maker, as against an ecosystem, a release or a placeholder. */

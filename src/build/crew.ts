@@ -3,12 +3,12 @@
  * it, so that none waits for this one, which is often deep in libSQL.
  */
 import { type ChildProcess, spawn } from "node:child_process";
-import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
 import { createInterface } from "node:readline";
 import { setImmediate } from "node:timers/promises";
-import { codeOf, messageOf, RedoubtError } from "../model/mod.ts";
+import { codeOf, isFullDisk, messageOf, RedoubtError } from "../model/mod.ts";
 import { selfCommand, VERSION } from "../runtime/self.ts";
 import { collectAtNewPeak } from "./heap_guard.ts";
 import { type Job, type JobInput, type JobKind, type JobOutput, JOBS } from "./jobs.ts";
@@ -53,7 +53,6 @@ export class Crew implements AsyncDisposable {
       // What the last job left behind goes only once the event loop has turned.
       await setImmediate();
       collectAtNewPeak();
-      await setImmediate();
       if (this.#helpers.length === 0) await doJob(this.dir, job, progress);
       else await this.#unlessFailed(ended);
       const outcome = takeJson(`${jobFile(this.dir, job)}.outcome`) as Outcome;
@@ -87,7 +86,8 @@ export class Crew implements AsyncDisposable {
       child.on("close", (status, signal) => resolve(`ended with ${signal ?? status}`));
     }).then((end) => {
       const cause = errors.trim().split("\n").at(-1) || "If memory is short, try --jobs 1.";
-      this.#failure.abort(new RedoubtError("worker_failed", `Cannot build: a helper process ${end}. ${cause}`));
+      const code = cause.startsWith("ENOSPC") ? "ENOSPC" : "worker_failed";
+      this.#failure.abort(new RedoubtError(code, `Cannot build: a helper process ${end}. ${cause}`));
     });
     return { child, closed };
   }
@@ -130,7 +130,7 @@ async function doJob(dir: string, job: number, progress: (done: number) => void)
   try {
     renameSync(file, `${file}.taken`);
   } catch (error) {
-    if (codeOf(error) === "ENOENT") return false;
+    if (codeOf(error) === "ENOENT" && existsSync(dir)) return false;
     throw error;
   }
   let outcome: Outcome;
@@ -138,7 +138,7 @@ async function doJob(dir: string, job: number, progress: (done: number) => void)
     const { kind, input } = takeJson(`${file}.taken`) as { kind: JobKind; input: never };
     outcome = { output: await (JOBS[kind] as Job)(input, { stem: file, progress }) };
   } catch (error) {
-    outcome = { code: codeOf(error) ?? "failed", message: messageOf(error) };
+    outcome = { code: isFullDisk(error) ? "ENOSPC" : codeOf(error) ?? "failed", message: messageOf(error) };
   }
   writeFileSync(`${file}.outcome`, JSON.stringify(outcome));
   return true;

@@ -93,6 +93,7 @@ class Intake {
   readonly notData: string[] = [];
   /** By the file on disk, so that one repository's archive gives one warning. */
   readonly #unknown = new Map<string, { count: number; paths: string[] }>();
+  #isStoring = false;
 
   constructor(readonly formats: SourceFormat[], readonly factFile: FileWriter) {}
 
@@ -106,7 +107,8 @@ class Intake {
     try {
       await format.read(file, sink);
     } catch (error) {
-      if (!format.oneRecordPerFile) throw error;
+      // A fact that could not be stored is no bad record, and others may have gone with it.
+      if (!format.oneRecordPerFile || this.#isStoring) throw error;
       sink.skip("unreadable record", `${file.path}: ${messageOf(error)}`);
     }
   }
@@ -146,7 +148,10 @@ class Intake {
     };
     return {
       add: ({ kind, id, modified, cves, createsRecord, isAboutFile, data }) => {
-        this.factFile.write(JSON.stringify(data));
+        const json = JSON.stringify(data);
+        this.#isStoring = true;
+        this.factFile.write(json);
+        this.#isStoring = false;
         if (!isAboutFile) take(modified);
         this.facts.push([kind, id, modified, cves, createsRecord, this.factFile.size, source.id, !isAboutFile]);
       },

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { buildSnapshot, type Built, nextSequence, rememberSequence } from "../build/mod.ts";
-import { DAY_MS, manifestSchema, messageOf, RedoubtError } from "../model/mod.ts";
+import { DAY_MS, isFullDisk, manifestSchema, messageOf, RedoubtError } from "../model/mod.ts";
 import { collect, jsonOption, parseDuration, parsePositiveInteger, report, table, warn } from "./common.ts";
 import { showProgress } from "./progress.ts";
 import { loadSigningKey, passphraseOption, type PassphraseOptions } from "./signing_key.ts";
@@ -81,6 +81,10 @@ async function build(paths: string[], flags: Flags): Promise<void> {
       jobs: flags.jobs ?? "auto",
       lifetimeMs: flags.expires,
       progress: progress.update,
+    }).catch((cause: unknown) => {
+      if (!isFullDisk(cause)) throw cause;
+      const message = `Cannot build "${out}": the disk is full. Free some space, or give --work-dir on another disk.`;
+      throw new RedoubtError("no_space", message, { cause });
     });
   }
   await rememberSequence(flags.key, built.manifest).catch((error: unknown) =>

@@ -18,3 +18,9 @@ export function codeOf(error: unknown): string | undefined {
   const code = (error as { code?: unknown } | null)?.code;
   return typeof code === "string" ? code : undefined;
 }
+
+/** Whether the error, or one that caused it, is that of a full disk or quota. */
+export function isFullDisk(error: unknown): boolean {
+  if (["ENOSPC", "EDQUOT", "SQLITE_FULL"].includes(codeOf(error) ?? "")) return true;
+  return error instanceof Error && isFullDisk(error.cause);
+}

@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { open, rm } from "node:fs/promises";
 import { crc32 } from "node:zlib";
-import { codeOf, type Manifest, messageOf, RedoubtError } from "../model/mod.ts";
+import { isFullDisk, type Manifest, messageOf, RedoubtError } from "../model/mod.ts";
 import { applyChanges } from "./delta.ts";
 import type { PublicKey } from "./minisign.ts";
 import { Payload } from "./payload.ts";
@@ -18,12 +18,11 @@ import { requireChecksum, type ZipEntry, ZipReader } from "./zip_reader.ts";
 
 const MANIFEST_LIMIT = 4 << 20;
 const SIGNATURE_LIMIT = 16 << 10;
-const FULL_DISK = ["ENOSPC", "EDQUOT", "SQLITE_FULL"];
 
 /** Makes any failure into one line that names the action and the file, and keeps its code. */
 export function refusalOf(error: unknown, action: string, file: string): RedoubtError {
   const known = error instanceof RedoubtError ? error.code : "failed";
-  const [code, why] = FULL_DISK.includes(codeOf(error) ?? "")
+  const [code, why] = isFullDisk(error)
     ? ["no_space", "the disk is full. Free some space and try again."]
     : [known, messageOf(error)];
   return new RedoubtError(code, `Cannot ${action} "${file}": ${why}`, { cause: error });

@@ -4,6 +4,8 @@ import { linkSync, lstatSync, readdirSync, symlinkSync, writeFileSync } from "no
 import { join } from "node:path";
 import process from "node:process";
 import { expect, onTestFinished, test } from "vitest";
+import { asFiles } from "../support/advisories.ts";
+import { cve5Record, writeFiles } from "../support/fixtures.ts";
 import { commandLine, launch, launchServer, run, tempDir } from "../support/program.ts";
 import { makeSnapshot, publicKeyFile } from "../support/snapshots.ts";
 
@@ -20,7 +22,9 @@ async function smallDisk() {
   const shell = (script: string) => execFileSync(enter[0], [...enter.slice(1), "sh", "-c", script, dir]).toString();
   const inside = (...args: string[]) => [...enter, ...commandLine([...args, "--data", join(dir, "data")])];
   return {
+    dir,
     shell,
+    command: (...args: string[]) => launch([...enter, ...commandLine(args)]).finished,
     run: (...args: string[]) => launch(inside(...args)).finished,
     serve: () => launchServer(inside("serve", "--listen", "127.0.0.1:0")),
     /** Fills the disk until only this much is free. */
@@ -81,6 +85,26 @@ asRoot("a disk that fills part-way through an import leaves no debris", async ()
     disk.shell(`rm "$0/spare/${refusals}"`);
   }
   expect(refusals).toBeGreaterThan(6);
+}, 120_000);
+
+asRoot("a build that fills the disk at any step says so and leaves nothing, or else holds every record", async () => {
+  const [disk, keys] = [await smallDisk(), tempDir()];
+  await run(["snapshot", "keygen", "--out", keys]);
+  const cna = { descriptions: [{ lang: "en", value: "A flaw. ".repeat(4000) }] };
+  const sources = writeFiles(
+    asFiles(Array.from({ length: 60 }, (_, at) => cve5Record(`CVE-2024-${1000 + at}`, { cna }))),
+  );
+  const out = ["--key", join(keys, "signing.key"), "--out", join(disk.dir, "out/"), "--sequence", "1", "--json"];
+  const outcomes = new Set();
+  for (const [free, jobs] of [100, 1500, 3000, 4500, 12_000].flatMap((free) => [[free, 1], [free, 2]])) {
+    disk.leave(free);
+    const { status, stdout, stderr } = await disk.command("snapshot", "build", sources, ...out, "--jobs", `${jobs}`);
+    outcomes.add(status);
+    if (status === 0) expect(JSON.parse(stdout).cves).toBe(60);
+    else expect([stderr, disk.shell('ls -A "$0/out"')]).toEqual([expect.stringMatching(/the disk is full.*\n$/), ""]);
+    disk.shell('rm -r "$0/out"');
+  }
+  expect([...outcomes]).toEqual([1, 0]);
 }, 120_000);
 
 asRoot("whatever root's commands leave in the service's directory is the service's", async () => {

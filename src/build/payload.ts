@@ -27,8 +27,8 @@ export interface BuildInputs {
 
 /** Past this many helpers, a build waits for the one process that writes the database. */
 const MOST_HELPERS = 4;
-/** Less than this is read sooner than a process starts. */
-const LEAST_BYTES_FOR_HELPERS = 2 << 20;
+/** With less input, helpers spend more time in starting and warming up than they save. */
+const LEAST_BYTES_FOR_HELPERS = 16 << 20;
 
 /** Reads the inputs and writes the payload database. The same inputs give the same file, in any order. */
 export async function buildPayload(file: string, inputs: BuildInputs): Promise<BuildReport> {

@@ -1,12 +1,12 @@
 import { gunzipSync } from "node:zlib";
 import { codeOf, type Component, messageOf } from "../model/mod.ts";
+import { finish } from "../runtime/pace.ts";
 import { readCsv } from "./csv.ts";
 import { isDpkgList, readDpkgList } from "./dpkg_list.ts";
 import { invalid, type Inventory, type InventoryOptions } from "./inventory.ts";
 import { readJson } from "./json.ts";
 import { hasDistributionPurl } from "./package_url.ts";
 import { mergeRepeats } from "./repeats.ts";
-import { finish } from "./steps.ts";
 
 /** The most that an inventory may hold, packed or unpacked. */
 export const MAX_INVENTORY_BYTES = 256 << 20;

@@ -1,10 +1,11 @@
 import { messageOf } from "../model/mod.ts";
+import { finish } from "../runtime/pace.ts";
 import { readCycloneDx } from "./cyclonedx.ts";
 import { invalid, type Inventory } from "./inventory.ts";
 import { mergeRepeats } from "./repeats.ts";
 import { readRequestBody } from "./request_body.ts";
 import { readSpdx } from "./spdx.ts";
-import { finish, finishInTurns, type Steps } from "./steps.ts";
+import { finishInTurns, type Steps } from "./steps.ts";
 
 /** Well above what one scan takes, since files and repeats are entries too. */
 const MAX_UPLOADED_ENTRIES = 100_000;

@@ -6,11 +6,6 @@ export type Steps<T> = Generator<number, T, void>;
 
 const STEPS_A_TURN = 500;
 
-/** Runs to the end at once. */
-export function finish<T>(steps: Steps<T>): T {
-  for (let step = steps.next();; step = steps.next()) if (step.done) return step.value;
-}
-
 /** Runs to the end while letting other work through, and refuses more than `maxEntries`. */
 export async function finishInTurns<T>(steps: Steps<T>, maxEntries: number): Promise<T> {
   for (let count = 1;; count++) {

@@ -1,9 +1,9 @@
 import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
-import { setImmediate } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import Database from "libsql";
 import { RedoubtError, type TableName, TABLES } from "../model/mod.ts";
+import { finish, paced, type Work } from "../runtime/pace.ts";
 
 /** A key, and its value as JSON text. */
 export type Row = readonly [key: string, json: string];
@@ -87,23 +87,15 @@ export class Payload implements Disposable {
 
   /** The digest is SHA-256 over, for each table that has rows, its name on a line and then `key TAB value` lines. */
   content(): Content {
-    const steps = this.#digest();
-    for (;;) {
-      const { done, value } = steps.next();
-      if (done) return value;
-    }
+    return finish(this.#digest());
   }
 
   /** As {@link content}, while other work goes on. */
-  async contentMeanwhile(): Promise<Content> {
-    const steps = this.#digest();
-    for (;; await setImmediate()) {
-      const { done, value } = steps.next();
-      if (done) return value;
-    }
+  contentMeanwhile(): Promise<Content> {
+    return paced(this.#digest());
   }
 
-  *#digest(): Generator<undefined, Content> {
+  *#digest(): Work<Content> {
     const hash = createHash("sha256");
     const rows: Record<string, number> = {};
     for (const table of TABLES) {

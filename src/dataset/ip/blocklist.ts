@@ -12,11 +12,14 @@ import {
   spanOf,
   widestHostBits,
 } from "../../model/mod.ts";
+import type { Work } from "../../runtime/pace.ts";
 import type { Feed } from "./feed.ts";
 import { CSV_HEADER, csvLine, type FirewallSet, SET_FORMATS, type SetFormat } from "./firewall_formats.ts";
 import { blockAt } from "./layout.ts";
-import { STEPS, type Work } from "./pace.ts";
 import type { Rows } from "./rows.ts";
+
+/** How many cheap steps to take between two yields. */
+const STEPS = 256;
 
 export interface Blocklist {
   body: Uint8Array<ArrayBuffer>;

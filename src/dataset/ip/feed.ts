@@ -1,6 +1,6 @@
+import type { Work } from "../../runtime/pace.ts";
 import { countLeading } from "../search.ts";
 import { type IpLayout, MAX_CONFIDENCE, shelfOf } from "./layout.ts";
-import type { Work } from "./pace.ts";
 import { rankOf, type Withholding } from "./withholding.ts";
 
 /**

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { FileReader } from "../../runtime/files.ts";
+import { paced } from "../../runtime/pace.ts";
 import { readPacked } from "../packed.ts";
 import { INDEX_FILE, type IpLayout, ROWS_FILE } from "./layout.ts";
-import { paced } from "./pace.ts";
 import { createView, type IpView } from "./view.ts";
 
 export { deriveIps } from "./derive.ts";

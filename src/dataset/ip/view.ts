@@ -15,12 +15,12 @@ import {
   spanOf,
 } from "../../model/mod.ts";
 import type { FileReader } from "../../runtime/files.ts";
+import { paced, type Work } from "../../runtime/pace.ts";
 import { addressAt, countUpTo } from "./address_table.ts";
 import { type Blocklist, blocklist } from "./blocklist.ts";
 import { Feed } from "./feed.ts";
 import { type IpLayout, recordText, SELECTION_COUNT, selectionOf, shelfOf } from "./layout.ts";
 import { BUILT_IN_SPANS, NeverBlock } from "./never_block.ts";
-import { paced, type Work } from "./pace.ts";
 import { Rows } from "./rows.ts";
 import { ownReason, withhold } from "./withholding.ts";
 

@@ -1,8 +1,8 @@
 import { type Block, blockKey, blocksOf, isOverWide, spanOf } from "../../model/mod.ts";
+import type { Work } from "../../runtime/pace.ts";
 import { countUpTo } from "./address_table.ts";
 import { blockAt, type IpLayout, MAX_CONFIDENCE, shelfOf } from "./layout.ts";
 import type { NeverBlock } from "./never_block.ts";
-import type { Work } from "./pace.ts";
 
 /** A block that is left of a range after it was cut around space never to block. */
 export interface Piece extends Block {

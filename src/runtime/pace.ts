@@ -1,12 +1,14 @@
-import { nextTurn } from "../../runtime/turn.ts";
+import { nextTurn } from "./turn.ts";
 
 const TURN_MS = 4;
 
 /** Long work, written as a generator that yields wherever it could pause. */
 export type Work<T> = Generator<void, T>;
 
-/** How many cheap steps to take between two yields. */
-export const STEPS = 256;
+/** Runs to the end at once. */
+export function finish<T>(steps: Generator<unknown, T, void>): T {
+  for (let step = steps.next();; step = steps.next()) if (step.done) return step.value;
+}
 
 /** Does the work to its end, and gives the event loop a turn every few milliseconds. */
 export async function paced<T>(work: Work<T>): Promise<T> {

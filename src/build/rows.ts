@@ -1,9 +1,9 @@
 /** Rows on their way to the payload: made in any order by any process, and written in key order. */
 import { Buffer } from "node:buffer";
 import { rmSync } from "node:fs";
-import type { TableName } from "../model/mod.ts";
+import { compareValues, type TableName } from "../model/mod.ts";
 import { FileReader, FileWriter } from "../runtime/files.ts";
-import type { Row } from "../snapshot/mod.ts";
+import { type Row, rowsOfLines } from "../snapshot/mod.ts";
 import { collectAtNewPeak } from "./heap_guard.ts";
 
 const MOST_HELD = 16 << 20;
@@ -60,7 +60,7 @@ export class RowWriter {
   }
 
   #flush(): void {
-    for (const [table, rows] of this.#tables) this.putSorted(table, rows.sort((a, b) => a[0] < b[0] ? -1 : 1));
+    for (const [table, rows] of this.#tables) this.putSorted(table, rows.sort((a, b) => compareValues(a[0], b[0])));
     this.#tables.clear();
     this.#held = 0;
     collectAtNewPeak();
@@ -88,7 +88,7 @@ function* mergeTwo(left: Iterator<Row, undefined>, right: Iterator<Row, undefine
   }
 }
 
-function* rowsOf({ file, size }: Run): Generator<Row, undefined> {
+function* rowsOf({ table, file, size }: Run): Generator<Row, undefined> {
   for (let position = 0, bytes = Buffer.allocUnsafeSlow(PIECE_SIZE); position < size;) {
     // Opened for each piece, since a table may have more runs than a process may have open files.
     const reader = new FileReader(file);
@@ -96,12 +96,7 @@ function* rowsOf({ file, size }: Run): Generator<Row, undefined> {
     reader.close();
     const end = bytes.lastIndexOf(0x0a, length - 1) + 1;
     if (end === 0) bytes = Buffer.allocUnsafeSlow(2 * bytes.length);
-    const text = bytes.toString("utf8", 0, end);
-    for (let start = 0, next; start < text.length; start = next + 1) {
-      const tab = text.indexOf("\t", start);
-      next = text.indexOf("\n", tab);
-      yield [text.slice(start, tab), text.slice(tab + 1, next)];
-    }
+    yield* rowsOfLines(bytes.toString("utf8", 0, end), table);
     position += end;
     collectAtNewPeak();
   }

@@ -17,6 +17,17 @@ export interface Content {
 const INSERT_BATCH = 200;
 const READ_BATCH = 1000;
 
+/** The rows in whole lines of a key, a tab and a value. */
+export function* rowsOfLines(text: string, table: TableName): Generator<Row, undefined> {
+  for (let start = 0; start < text.length;) {
+    const tab = text.indexOf("\t", start);
+    const end = text.indexOf("\n", tab);
+    if (tab < 0 || end < 0) throw new RedoubtError("bad_payload", `Table "${table}" holds a malformed row.`);
+    yield [text.slice(start, tab), text.slice(tab + 1, end)];
+    start = end + 1;
+  }
+}
+
 /** Writes a new payload database. Rows that come in key order are written fastest and packed tightest. */
 export function writePayload(file: string, tables: Partial<Record<TableName, Iterable<Row>>>): void {
   using writer = new PayloadWriter(file);
@@ -73,16 +84,7 @@ export class Payload implements Disposable {
 
   /** A table's rows, in the order of their keys' UTF-8 bytes. */
   *rows(table: TableName): Generator<Row> {
-    for (const { lines } of this.#batches(table)) {
-      const text = lines.toString();
-      for (let start = 0; start < text.length;) {
-        const tab = text.indexOf("\t", start);
-        const end = text.indexOf("\n", tab);
-        if (tab < 0 || end < 0) throw new RedoubtError("bad_payload", `Table "${table}" holds a malformed row.`);
-        yield [text.slice(start, tab), text.slice(tab + 1, end)];
-        start = end + 1;
-      }
-    }
+    for (const { lines } of this.#batches(table)) yield* rowsOfLines(lines.toString(), table);
   }
 
   /** The digest is SHA-256 over, for each table that has rows, its name on a line and then `key TAB value` lines. */

@@ -21,10 +21,8 @@ export class IpCollector {
   /** A sighting is `KEY TAB DETAIL`. Millions of short strings take less room than objects, and sort natively. */
   readonly #lists = new Map<IpList, { source: string; sightings: string[] }>();
   readonly #spans: Collected["spans"] = { asn: [], country: [], never_block: [], vpn: [] };
-  #isEmpty = true;
 
   add(fact: IpFact, source: string): void {
-    this.#isEmpty = false;
     if (fact.kind !== "sighting") {
       return void this.#spans[fact.kind].push([addressKey(fact.span.first), addressKey(fact.span.last), fact.label]);
     }
@@ -35,7 +33,7 @@ export class IpCollector {
 
   /** Writes `file` and returns it, unless nothing was found. */
   save(file: string): string | undefined {
-    if (this.#isEmpty) return undefined;
+    if (this.#lists.size === 0 && Object.values(this.#spans).every(({ length }) => length === 0)) return undefined;
     const lists = Array.from(
       this.#lists,
       ([list, { source, sightings }]) => ({ source, ...list, sightings: sightings.join("\n") }),

@@ -43,7 +43,8 @@ export function mergeAddresses(
   const merge = sightingMerger(keys);
   function* ipRows(): Generator<Row> {
     for (const { key, found } of groups(sightings.sort())) {
-      for (const table of tables) table.keepThoseIn(spanOf(blockOfKey(key)));
+      let span: Span | undefined;
+      for (const table of tables) table.keepThoseIn(span ??= spanOf(blockOfKey(key)));
       yield [key, merge(found)];
     }
   }

@@ -1,4 +1,4 @@
-import { takeRows, wordCount } from "./bitset.ts";
+import { type Bitset, hasRow, takeRows, wordCount } from "./bitset.ts";
 import { BLOCK, type Intersect, intersectIn } from "./set_loop.ts";
 
 const PAGE_SIZE = 65_536;
@@ -64,19 +64,23 @@ export class RowSet {
 
   /** Those of `rows` that are in the set. */
   among(rows: ArrayLike<number>): number[] {
-    const start = this.#current * this.#stride, view = this.#view;
+    const set = this.#set();
     const held: number[] = [];
     for (let at = 0; at < rows.length; at++) {
       const row = rows[at]!;
-      if (view[start + (row >>> 5)]! >>> row & 1) held.push(row);
+      if (hasRow(set, row)) held.push(row);
     }
     return held;
   }
 
   /** Up to `limit` rows in order, after skipping `offset` of them. */
   take(offset: number, limit: number): number[] {
+    return takeRows(this.#set(), offset, Math.min(limit, this.count - offset));
+  }
+
+  #set(): Bitset {
     const start = this.#current * this.#stride;
-    return takeRows(this.#view.subarray(start, start + this.#words), offset, Math.min(limit, this.count - offset));
+    return this.#view.subarray(start, start + this.#words);
   }
 
   #placeOf({ sets, index }: StoredSet): number {

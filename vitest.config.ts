@@ -8,7 +8,7 @@ export default defineConfig({
     // Oak gets the runtime's own Request and Response here, as it does in the bundle.
     alias: [{
       find: /^.*\/_dnt\.shims\.js$/,
-      replacement: fileURLToPath(new URL("src/runtime/oak_globals.ts", import.meta.url)),
+      replacement: fileURLToPath(new URL("src/platform/oak_globals.ts", import.meta.url)),
     }],
   },
   // Node 20 has no `using` declarations.

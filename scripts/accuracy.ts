@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import process from "node:process";
 import { fileURLToPath } from "node:url";
-import { buildPayload } from "../src/build/mod.ts";
+import { buildPayload } from "../src/builder/mod.ts";
 import { type Dataset, deriveIndexes, openDataset } from "../src/dataset/mod.ts";
 import { readInventory } from "../src/inventory/mod.ts";
 import { scan } from "../src/match/mod.ts";

@@ -6,7 +6,7 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { join } from "node:path";
 import process from "node:process";
-import { DENO_RUN, EXPOSE_GC } from "../src/runtime/self.ts";
+import { DENO_RUN, EXPOSE_GC } from "../src/platform/self.ts";
 import { type Bundle, bundle, ROOT } from "./lib/bundle.ts";
 import { DENO, DENO_ENV } from "./lib/deno.ts";
 import { installedPlatform } from "./lib/executable.ts";

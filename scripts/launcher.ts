@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { constants } from "node:os";
 import process from "node:process";
 import { fileURLToPath } from "node:url";
-import { DENO_RUN } from "../src/runtime/self.ts";
+import { DENO_RUN } from "../src/platform/self.ts";
 import { DENO, DENO_ENV } from "./lib/deno.ts";
 
 const script = fileURLToPath(new URL("redoubt.js", import.meta.url));

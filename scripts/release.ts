@@ -5,7 +5,7 @@ import { accessSync, copyFileSync, mkdirSync, readdirSync, readFileSync, writeFi
 import { join } from "node:path";
 import process from "node:process";
 import { parseArgs } from "node:util";
-import { VERSION } from "../src/runtime/self.ts";
+import { VERSION } from "../src/platform/self.ts";
 import { ROOT } from "./lib/bundle.ts";
 import { oldestGlibc, processorOf } from "./lib/elf.ts";
 import { installedPlatform, packExecutable, type Platform } from "./lib/executable.ts";

@@ -7,11 +7,11 @@ import { readFileSync } from "node:fs";
 import process from "node:process";
 import { gunzipSync } from "node:zlib";
 import { Application, Router } from "@oakserver/oak";
-import { oakHandler } from "../../src/runtime/oak.ts";
-import { type Handler, listen } from "../../src/runtime/serve.ts";
+import { oakHandler } from "../../src/api/oak.ts";
+import { type Handler, listen } from "../../src/platform/serve.ts";
 import { chunksOf, InflationBudget, peek } from "../../src/sources/input/bytes.ts";
-import { zipEntries } from "../../src/sources/input/zip.ts";
 import { listFiles } from "../../src/sources/input/disk.ts";
+import { zipEntries } from "../../src/sources/input/zip.ts";
 
 function constantHandler(mode: string, size: number): Handler {
   const body = new Uint8Array(size).fill(0x20);

@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
-import { DENO_RUN } from "../../src/runtime/self.ts";
+import { DENO_RUN } from "../../src/platform/self.ts";
 import { bundle, ROOT } from "../lib/bundle.ts";
 import { installedPlatform, packExecutable } from "../lib/executable.ts";
 import { type CommandLine, type Finished, run, type Server, startServer } from "./processes.ts";

@@ -4,8 +4,8 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build, type Metafile, type Plugin } from "esbuild";
-import { ADDON_ASSET } from "../../src/runtime/addon.ts";
-import { ASSET_NAMES, readAsset } from "../../src/runtime/asset_sources.ts";
+import { ADDON_ASSET } from "../../src/platform/addon.ts";
+import { ASSET_NAMES, readAsset } from "../../src/platform/asset_sources.ts";
 
 export const ROOT: string = fileURLToPath(new URL("../..", import.meta.url));
 
@@ -25,13 +25,13 @@ export interface Bundle {
 const DEFINE_REQUIRE = `import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);`;
 
-const runtimeFile = (name: string): string => join(ROOT, "src/runtime", name);
+const platformFile = (name: string): string => join(ROOT, "src/platform", name);
 
 const swapModules: Plugin = {
   name: "swap-modules",
   setup(build) {
-    build.onResolve({ filter: /\/_dnt\.shims\.js$/ }, () => ({ path: runtimeFile("oak_globals.ts") }));
-    build.onResolve({ filter: /\/asset_sources\.ts$/ }, () => ({ path: runtimeFile("asset_files.ts") }));
+    build.onResolve({ filter: /\/_dnt\.shims\.js$/ }, () => ({ path: platformFile("oak_globals.ts") }));
+    build.onResolve({ filter: /\/asset_sources\.ts$/ }, () => ({ path: platformFile("asset_files.ts") }));
   },
 };
 
@@ -43,7 +43,7 @@ const carryAddon: Plugin = {
       const source = readFileSync(path, "utf8");
       const loaderEnd = source.indexOf("const {\n  databaseOpen,");
       if (loaderEnd < 0) throw new Error(`Cannot find the addon loader in ${path}: adapt the carry-addon plugin.`);
-      const loader = `const requireNative = () => require(${JSON.stringify(runtimeFile("addon.ts"))}).lazyAddon;`;
+      const loader = `const requireNative = () => require(${JSON.stringify(platformFile("addon.ts"))}).lazyAddon;`;
       return { contents: `"use strict";\n${loader}\n${source.slice(loaderEnd)}` };
     });
   },

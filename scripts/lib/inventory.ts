@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { PackageURL } from "packageurl-js";
-import { VERSION } from "../../src/runtime/self.ts";
+import { VERSION } from "../../src/platform/self.ts";
 import { type Bundle, ROOT } from "./bundle.ts";
 import type { Platform } from "./executable.ts";
 

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import process from "node:process";
 import { text } from "node:stream/consumers";
 import { setTimeout } from "node:timers/promises";
-import { VERSION } from "../../src/runtime/self.ts";
+import { VERSION } from "../../src/platform/self.ts";
 import { DENO_ENV } from "./deno.ts";
 import { inScratchFolder } from "./output.ts";
 

@@ -2,7 +2,7 @@ import { closeSync, existsSync, openSync } from "node:fs";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { type Client, createClient, type InStatement, type Transaction } from "@libsql/client";
-import { messageOf, RedoubtError } from "../model/mod.ts";
+import { messageOf, RedoubtError } from "../base/mod.ts";
 import {
   type KeyRecord,
   keyRecordSchema,

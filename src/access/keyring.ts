@@ -1,6 +1,6 @@
 import type { Client } from "@libsql/client";
-import { codeOf, DEFAULT_RATE, messageOf, SANDBOX_KEY } from "../model/mod.ts";
-import type { Log } from "../runtime/log.ts";
+import { codeOf, type Log, messageOf } from "../base/mod.ts";
+import { DEFAULT_RATE, SANDBOX_KEY } from "../model/mod.ts";
 import { Account } from "./account.ts";
 import { openDatabase, pragma, readKeys, writing } from "./database.ts";
 import { earlier, ENDED, type KeyRecord, noUsage } from "./record.ts";

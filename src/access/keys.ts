@@ -1,6 +1,7 @@
 /** What the operator does to keys. Each call is one transaction, and may run beside a server. */
 import { randomUUID } from "node:crypto";
-import { DEFAULT_RATE, type Limit, type PlanName, PLANS, RedoubtError } from "../model/mod.ts";
+import { RedoubtError } from "../base/mod.ts";
+import { DEFAULT_RATE, type Limit, type PlanName, PLANS } from "../model/mod.ts";
 import { deleteSlot, editKeys, saveKey } from "./database.ts";
 import {
   earlier,

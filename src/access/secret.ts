@@ -1,5 +1,6 @@
 import { createHash, randomInt } from "node:crypto";
-import { RedoubtError, SANDBOX_KEY } from "../model/mod.ts";
+import { RedoubtError } from "../base/mod.ts";
+import { SANDBOX_KEY } from "../model/mod.ts";
 
 const ALPHABET = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
 

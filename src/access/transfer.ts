@@ -1,6 +1,6 @@
 /** Moves keys between replicas, as hashes. Usage and slots stay where they are. */
 import { z } from "zod";
-import { RedoubtError } from "../model/mod.ts";
+import { RedoubtError } from "../base/mod.ts";
 import { editKeys, saveKey } from "./database.ts";
 import { earlier, ENDED, type KeyRecord, keyRecordSchema, type Secret } from "./record.ts";
 

@@ -1,13 +1,13 @@
 import { Application, type Context } from "@oakserver/oak";
 import { consoleResponse } from "../console/mod.ts";
-import { oakHandler, respondWith, sourceOf } from "../runtime/oak.ts";
-import type { Handler } from "../runtime/serve.ts";
+import type { Handler } from "../platform/mod.ts";
 import { cveRoutes } from "./cve_routes.ts";
 import { noSnapshot } from "./data.ts";
 import { type Arrival, Exchanges } from "./exchange.ts";
 import { ipRoutes } from "./ip_routes.ts";
 import type { ServerLog } from "./log.ts";
 import { Metrics } from "./metrics.ts";
+import { oakHandler, respondWith, sourceOf } from "./oak.ts";
 import { openApiRoute } from "./openapi.ts";
 import { json, refusal, type Reply } from "./reply.ts";
 import { API_PREFIX, type Route } from "./route.ts";

@@ -1,3 +1,5 @@
+import type { Appliance } from "../appliance/mod.ts";
+import { quote } from "../base/mod.ts";
 import type { Changes, CveIndex } from "../dataset/mod.ts";
 import {
   CVE_FILTER_NAMES,
@@ -7,10 +9,8 @@ import {
   cveRecordSchema,
   parseCveId,
   pinQuerySchema,
-  quote,
   type Signal,
 } from "../model/mod.ts";
-import type { Appliance } from "../store/mod.ts";
 import { liveSnapshot, noData, paging, requirePart, requirePinned } from "./data.ts";
 import { invalid, readQuery } from "./input.ts";
 import { json, refusal, type Reply } from "./reply.ts";

@@ -1,6 +1,7 @@
 /** How routes come by their snapshot, and page through it. */
-import { type Envelope, type PageRange, quote } from "../model/mod.ts";
-import type { Appliance, Served } from "../store/mod.ts";
+import type { Appliance, Served } from "../appliance/mod.ts";
+import { quote } from "../base/mod.ts";
+import type { Envelope, PageRange } from "../model/mod.ts";
 import { Refused } from "./reply.ts";
 import type { Call, Provenance } from "./route.ts";
 

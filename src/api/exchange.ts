@@ -1,7 +1,7 @@
 /** The life of one request: the checks in their order, the route, then the credit, headers, metrics and log. */
 import { randomBytes } from "node:crypto";
 import type { Account, Keyring } from "../access/mod.ts";
-import { collectYoungGarbage } from "../runtime/self.ts";
+import { collectYoungGarbage } from "../platform/mod.ts";
 import { admit, missingKey, presentedKey, Strangers } from "./guard.ts";
 import type { ServerLog } from "./log.ts";
 import type { Metrics } from "./metrics.ts";

@@ -1,4 +1,4 @@
-import { nextTurn } from "../runtime/turn.ts";
+import { nextTurn } from "../platform/mod.ts";
 import { Refused } from "./reply.ts";
 
 /** Clients give up after 15 seconds. A refusal before that tells them why. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { quote } from "../model/mod.ts";
+import { quote } from "../base/mod.ts";
 import { Refused } from "./reply.ts";
 
 /** The 422 for a value that the client sent. */

@@ -1,16 +1,8 @@
+import type { Appliance, Served } from "../appliance/mod.ts";
+import { codeOf, messageOf, quote } from "../base/mod.ts";
 import type { IpView } from "../dataset/mod.ts";
-import {
-  blocklistQuerySchema,
-  codeOf,
-  feedQuerySchema,
-  feedSchema,
-  ipRecordSchema,
-  messageOf,
-  pinQuerySchema,
-  quote,
-} from "../model/mod.ts";
-import { VERSION } from "../runtime/self.ts";
-import type { Appliance, Served } from "../store/mod.ts";
+import { blocklistQuerySchema, feedQuerySchema, feedSchema, ipRecordSchema, pinQuerySchema } from "../model/mod.ts";
+import { VERSION } from "../platform/mod.ts";
 import { Blocklists } from "./blocklists.ts";
 import { liveSnapshot, paging, requirePart, requirePinned } from "./data.ts";
 import { invalid, readQuery } from "./input.ts";

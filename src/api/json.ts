@@ -1,8 +1,8 @@
 /** JSON in and out, in slices, so that one large document never holds up other callers. */
 import { Buffer } from "node:buffer";
 import { JSONParser } from "@streamparser/json";
-import { messageOf } from "../model/mod.ts";
-import { nextTurn } from "../runtime/turn.ts";
+import { messageOf } from "../base/mod.ts";
+import { nextTurn } from "../platform/mod.ts";
 import { Refused } from "./reply.ts";
 
 export const MAX_JSON_DEPTH = 64;

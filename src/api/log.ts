@@ -1,5 +1,5 @@
 import process from "node:process";
-import type { Log, LogLevel } from "../runtime/log.ts";
+import type { Log, LogLevel } from "../base/mod.ts";
 
 const FLUSH_MS = 100;
 const FLUSH_LENGTH = 64 * 1024;

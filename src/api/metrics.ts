@@ -1,7 +1,7 @@
 import process from "node:process";
 import { type Metric, Registry } from "prom-client";
 import type { Status } from "../model/mod.ts";
-import { VERSION } from "../runtime/self.ts";
+import { VERSION } from "../platform/mod.ts";
 
 const BUCKET_SECONDS = [0.0005, 0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10, Infinity];
 const IMPORT_OUTCOMES = ["imported", "unchanged", "refused", "rolled_back", "fell_back"];

@@ -10,7 +10,7 @@ import {
   scanResponseSchema,
   statusSchema,
 } from "../model/mod.ts";
-import { VERSION } from "../runtime/self.ts";
+import { VERSION } from "../platform/mod.ts";
 import { json } from "./reply.ts";
 import { API_PREFIX, type Operation, type Route } from "./route.ts";
 

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import type { SlotClaim } from "../access/mod.ts";
+import type { Appliance, Served } from "../appliance/mod.ts";
+import { codeOf, messageOf } from "../base/mod.ts";
 import { type Inventory, readSbom } from "../inventory/mod.ts";
 import { scan } from "../match/mod.ts";
 import {
-  codeOf,
   type Component,
   componentSchema,
-  messageOf,
   pinQuerySchema,
   sbomQuerySchema,
   sbomSenderSchema,
@@ -15,8 +15,7 @@ import {
   scanResponseSchema,
   scanSenderSchema,
 } from "../model/mod.ts";
-import { nextTurn } from "../runtime/turn.ts";
-import type { Appliance, Served } from "../store/mod.ts";
+import { nextTurn } from "../platform/mod.ts";
 import { BodyReader } from "./body.ts";
 import { liveSnapshot, requirePart, requirePinned } from "./data.ts";
 import { Gate } from "./gate.ts";

@@ -1,6 +1,6 @@
 import type { Keyring } from "../access/mod.ts";
+import type { Appliance } from "../appliance/mod.ts";
 import { type Status, statusSchema } from "../model/mod.ts";
-import type { Appliance } from "../store/mod.ts";
 import { provenanceOf } from "./data.ts";
 import type { Metrics } from "./metrics.ts";
 import { json, type Reply } from "./reply.ts";

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
+import { table } from "../base/mod.ts";
 import { allow, disallow, listAllowed, requireDataDir } from "../store/mod.ts";
-import { dataOption, jsonOption, report, table } from "./common.ts";
+import { dataOption, jsonOption, report } from "./common.ts";
 
 interface Flags {
   data: string;

@@ -1,8 +1,9 @@
 import { chmod, lstat, realpath, stat, writeFile } from "node:fs/promises";
 import process from "node:process";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { BLOCKLIST_FORMATS, type BlocklistOptions, messageOf, RedoubtError, THREAT_TYPES } from "../model/mod.ts";
-import { replaceFile } from "../runtime/durable.ts";
+import { messageOf, RedoubtError } from "../base/mod.ts";
+import { replaceFile } from "../io/mod.ts";
+import { BLOCKLIST_FORMATS, type BlocklistOptions, THREAT_TYPES } from "../model/mod.ts";
 import { openInstalled } from "../store/mod.ts";
 import { dataOption, jsonOption, parsePositiveInteger, report, warn } from "./common.ts";
 

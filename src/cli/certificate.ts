@@ -1,8 +1,7 @@
 import { createPrivateKey, type KeyObject, X509Certificate } from "node:crypto";
 import { readFile } from "node:fs/promises";
-import { messageOf, RedoubtError } from "../model/mod.ts";
-import type { Log } from "../runtime/log.ts";
-import type { Listener, TlsFiles } from "../runtime/serve.ts";
+import { type Log, messageOf, RedoubtError } from "../base/mod.ts";
+import type { Listener, TlsFiles } from "../platform/mod.ts";
 
 /** The content is compared, since renewal tools swap links and folders, which a watch on a file misses. */
 const LOOK_EVERY_MS = 2000;

@@ -1,6 +1,6 @@
 import process from "node:process";
 import { InvalidArgumentError, Option } from "commander";
-import { printable } from "../model/mod.ts";
+import { printable } from "../base/mod.ts";
 
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 
@@ -38,12 +38,4 @@ export function report(options: { json?: boolean }, value: unknown, lines: () =>
 
 export function warn(message: string): void {
   process.stderr.write(`Warning: ${printable(message)}\n`);
-}
-
-/** Lines up rows of cells in columns. */
-export function table(rows: (string | number)[][]): string[] {
-  const cells = rows.map((row) => row.map((cell) => printable(String(cell))));
-  const widths: number[] = [];
-  for (const row of cells) row.forEach((cell, column) => widths[column] = Math.max(widths[column] ?? 0, cell.length));
-  return cells.map((row) => row.map((cell, column) => cell.padEnd(widths[column]!)).join("  ").trimEnd());
 }

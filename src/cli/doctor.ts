@@ -1,10 +1,10 @@
 import { stat } from "node:fs/promises";
 import type { Command } from "commander";
 import { listKeys } from "../access/mod.ts";
-import { DAY_MS, messageOf, RedoubtError } from "../model/mod.ts";
+import { DAY_MS, messageOf, RedoubtError, table } from "../base/mod.ts";
 import { type Check, checkDataDir, requireDataDir } from "../store/mod.ts";
 import { readCertificate, readPrivateKey } from "./certificate.ts";
-import { dataOption, jsonOption, report, table } from "./common.ts";
+import { dataOption, jsonOption, report } from "./common.ts";
 
 interface Flags {
   data: string;

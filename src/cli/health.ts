@@ -1,7 +1,7 @@
 import http from "node:http";
 import https from "node:https";
 import type { Command } from "commander";
-import { messageOf, RedoubtError } from "../model/mod.ts";
+import { messageOf, RedoubtError } from "../base/mod.ts";
 import { jsonOption, report } from "./common.ts";
 import { type Address, listenOption, parseInterval, urlOf } from "./serve.ts";
 

@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import process from "node:process";
 import type { Command } from "commander";
 import { createKey, type IssuedKey, listKeys } from "../access/mod.ts";
-import { RedoubtError } from "../model/mod.ts";
+import { RedoubtError } from "../base/mod.ts";
 import { fingerprint, readPublicKey } from "../snapshot/mod.ts";
 import { giveDataDirTo, prepareDataDir, readTrustedKeys, trustKey } from "../store/mod.ts";
 import { collect, dataOption, jsonOption, report } from "./common.ts";

@@ -3,9 +3,10 @@ import process from "node:process";
 import { buffer } from "node:stream/consumers";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import * as access from "../access/mod.ts";
-import { type Limit, messageOf, PLAN_NAMES, type PlanName, RedoubtError } from "../model/mod.ts";
+import { messageOf, RedoubtError, table } from "../base/mod.ts";
+import { type Limit, PLAN_NAMES, type PlanName } from "../model/mod.ts";
 import { audit, prepareDataDir, requireDataDir } from "../store/mod.ts";
-import { dataOption, jsonOption, parseDuration, report, table, warn } from "./common.ts";
+import { dataOption, jsonOption, parseDuration, report, warn } from "./common.ts";
 
 interface Flags {
   data: string;

@@ -1,7 +1,7 @@
 import process from "node:process";
 import { type Command, CommanderError } from "commander";
-import { messageOf, printable } from "../model/mod.ts";
-import { VERSION } from "../runtime/self.ts";
+import { messageOf, printable } from "../base/mod.ts";
+import { VERSION } from "../platform/mod.ts";
 import { addAllow } from "./allow.ts";
 import { addBlocklist } from "./blocklist.ts";
 import { addDemo } from "./demo.ts";

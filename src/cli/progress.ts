@@ -1,6 +1,6 @@
 import process from "node:process";
 import cliProgress from "cli-progress";
-import type { Progress } from "../build/mod.ts";
+import type { Progress } from "../builder/mod.ts";
 
 const LINE_EVERY_MS = 5000;
 

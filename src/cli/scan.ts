@@ -2,9 +2,9 @@ import { Buffer } from "node:buffer";
 import { createReadStream } from "node:fs";
 import process from "node:process";
 import { type Command, Option } from "commander";
+import { codeOf, messageOf, RedoubtError } from "../base/mod.ts";
 import { type Inventory, type InventoryOptions, MAX_INVENTORY_BYTES, readInventory } from "../inventory/mod.ts";
-import { codeOf, type Component, messageOf, RedoubtError } from "../model/mod.ts";
-import { dataOption, jsonOption, warn } from "./common.ts";
+import type { Component } from "../model/mod.ts";
 import {
   type Condition,
   CONDITIONS,
@@ -13,7 +13,8 @@ import {
   FORMATS,
   parseConditions,
   summaryLine,
-} from "./scan_report/mod.ts";
+} from "../report/mod.ts";
+import { dataOption, jsonOption, warn } from "./common.ts";
 import {
   DEFAULT_FINGERPRINT,
   type Outcome,

@@ -1,10 +1,10 @@
 import process from "node:process";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { Keyring } from "../access/mod.ts";
-import { RedoubtError } from "../model/mod.ts";
-import type { LogLevel } from "../runtime/log.ts";
-import { listen } from "../runtime/serve.ts";
-import { prepareDataDir, startAppliance } from "../store/mod.ts";
+import { startAppliance } from "../appliance/mod.ts";
+import { type LogLevel, RedoubtError } from "../base/mod.ts";
+import { listen } from "../platform/mod.ts";
+import { prepareDataDir } from "../store/mod.ts";
 import { Certificate } from "./certificate.ts";
 import { collect, dataOption, parseDuration } from "./common.ts";
 import { addSyncOptions, startSyncFromFlags, type SyncFlags } from "./sync.ts";

@@ -3,7 +3,7 @@ import process from "node:process";
 import { createInterface } from "node:readline";
 import { Writable } from "node:stream";
 import { Option } from "commander";
-import { messageOf, RedoubtError } from "../model/mod.ts";
+import { messageOf, RedoubtError } from "../base/mod.ts";
 import { readSigningKey, type SigningKey } from "../snapshot/mod.ts";
 import { warn } from "./common.ts";
 

@@ -1,9 +1,10 @@
 import { statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { buildSnapshot, type Built, nextSequence, rememberSequence } from "../build/mod.ts";
-import { DAY_MS, isFullDisk, manifestSchema, messageOf, RedoubtError } from "../model/mod.ts";
-import { collect, jsonOption, parseDuration, parsePositiveInteger, report, table, warn } from "./common.ts";
+import { DAY_MS, isFullDisk, messageOf, RedoubtError, table } from "../base/mod.ts";
+import { buildSnapshot, type Built, nextSequence, rememberSequence } from "../builder/mod.ts";
+import { manifestSchema } from "../model/mod.ts";
+import { collect, jsonOption, parseDuration, parsePositiveInteger, report, warn } from "./common.ts";
 import { showProgress } from "./progress.ts";
 import { loadSigningKey, passphraseOption, type PassphraseOptions } from "./signing_key.ts";
 import { workFolder } from "./work_folder.ts";

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import process from "node:process";
 import { pipeline } from "node:stream/promises";
 import type { Command } from "commander";
+import { codeOf, printable, table } from "../base/mod.ts";
 import {
   type Change,
   DIFF_SECTIONS,
@@ -12,11 +13,11 @@ import {
   diffSnapshots,
   type DiffSummary,
   type SourceChange,
-} from "../build/mod.ts";
-import { codeOf, printable, type SourceEntry } from "../model/mod.ts";
-import { FileWriter } from "../runtime/files.ts";
+} from "../builder/mod.ts";
+import { FileWriter } from "../io/mod.ts";
+import type { SourceEntry } from "../model/mod.ts";
 import { readPublicKey } from "../snapshot/mod.ts";
-import { collect, jsonOption, parsePositiveInteger, report, table } from "./common.ts";
+import { collect, jsonOption, parsePositiveInteger, report } from "./common.ts";
 import { workFolder } from "./work_folder.ts";
 
 interface DiffFlags {

@@ -1,20 +1,21 @@
 import process from "node:process";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { printable, RedoubtError } from "../model/mod.ts";
-import { readCertificates } from "../runtime/http_client.ts";
+import { printable, RedoubtError, table } from "../base/mod.ts";
+import { readCertificates } from "../io/mod.ts";
 import {
+  allFormats,
   applySelection,
   type Catalogue,
   type FetchReport,
   fetchSources,
   formatCatalogue,
+  ipInputs,
   publicCatalogue,
   readCatalogue,
   type Selection,
   type SourceOutcome,
-} from "../sources/fetch/mod.ts";
-import { allFormats, ipInputs } from "../sources/mod.ts";
-import { jsonOption, parseDuration, report, table, warn } from "./common.ts";
+} from "../sources/mod.ts";
+import { jsonOption, parseDuration, report, warn } from "./common.ts";
 import { showProgress } from "./progress.ts";
 import { parseWait } from "./sync.ts";
 

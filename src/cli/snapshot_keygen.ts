@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { RedoubtError } from "../model/mod.ts";
+import { RedoubtError, table } from "../base/mod.ts";
 import { fingerprint, generateKeyPair, writeKeyPair } from "../snapshot/mod.ts";
-import { jsonOption, report, table } from "./common.ts";
+import { jsonOption, report } from "./common.ts";
 import { askSecrets, givenPassphrase, passphraseOption, type PassphraseOptions } from "./signing_key.ts";
 
 interface KeygenOptions extends PassphraseOptions {

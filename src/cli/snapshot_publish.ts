@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { RedoubtError } from "../model/mod.ts";
+import { RedoubtError } from "../base/mod.ts";
 import { readPublicKey } from "../snapshot/mod.ts";
 import { publish } from "../store/mod.ts";
 import { collect, jsonOption, parsePositiveInteger, report, warn } from "./common.ts";

@@ -1,7 +1,8 @@
 import process from "node:process";
 import type { Command } from "commander";
+import { table } from "../base/mod.ts";
 import * as store from "../store/mod.ts";
-import { dataOption, jsonOption, parsePositiveInteger, report, table, warn } from "./common.ts";
+import { dataOption, jsonOption, parsePositiveInteger, report, warn } from "./common.ts";
 
 interface Flags {
   data: string;

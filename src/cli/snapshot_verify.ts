@@ -1,7 +1,8 @@
 import type { Command } from "commander";
+import { table } from "../base/mod.ts";
 import type { Manifest } from "../model/mod.ts";
 import { fingerprint, type PublicKey, readPublicKey, refusalOf, SnapshotFile, type Verified } from "../snapshot/mod.ts";
-import { collect, jsonOption, report, table, warn } from "./common.ts";
+import { collect, jsonOption, report, warn } from "./common.ts";
 
 export function addVerify(parent: Command): void {
   parent.command("verify")

@@ -1,7 +1,8 @@
 import type { Command } from "commander";
+import { table } from "../base/mod.ts";
 import type { Status } from "../model/mod.ts";
 import { readStatus, requireDataDir } from "../store/mod.ts";
-import { dataOption, jsonOption, report, table } from "./common.ts";
+import { dataOption, jsonOption, report } from "./common.ts";
 
 export function addStatus(parent: Command): void {
   parent.command("status")

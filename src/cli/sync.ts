@@ -1,8 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { DAY_MS, RedoubtError } from "../model/mod.ts";
-import { readCertificates, webUrl } from "../runtime/http_client.ts";
-import type { Log } from "../runtime/log.ts";
-import { type RunningAppliance, startSync, type SyncOptions } from "../store/mod.ts";
+import { type RunningAppliance, startSync, type SyncOptions } from "../appliance/mod.ts";
+import { DAY_MS, type Log, RedoubtError } from "../base/mod.ts";
+import { readCertificates, webUrl } from "../io/mod.ts";
 import { parseDuration, parsePositiveInteger } from "./common.ts";
 
 const DEFAULT_INTERVAL_MS = 300_000;

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import type { Command } from "commander";
-import { RedoubtError } from "../model/mod.ts";
-import { fingerprint, parsePublicKey, type PublicKey, readPublicKey } from "../snapshot/mod.ts";
 import * as store from "../store/mod.ts";
-import { dataOption, jsonOption, report, table, warn } from "./common.ts";
+import { RedoubtError, table } from "../base/mod.ts";
+import { fingerprint, parsePublicKey, type PublicKey, readPublicKey } from "../snapshot/mod.ts";
+import { dataOption, jsonOption, report, warn } from "./common.ts";
 
 interface Flags {
   data: string;

@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
-import { messageOf, RedoubtError } from "../model/mod.ts";
+import { messageOf, RedoubtError } from "../base/mod.ts";
 
 const EXIT_STATUS = { SIGINT: 130, SIGTERM: 143 };
 

@@ -1,6 +1,6 @@
 import process from "node:process";
 import type { Command } from "commander";
-import { helpBuild } from "../build/mod.ts";
+import { helpBuild } from "../builder/mod.ts";
 import { answerJob } from "../store/mod.ts";
 
 export function addWorker(parent: Command): void {

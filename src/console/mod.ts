@@ -1,5 +1,5 @@
 /** The web console's files. They hold no data: the page asks the API, with the key that its user types. */
-import { consoleFiles } from "../runtime/assets.ts";
+import { consoleFiles } from "../platform/mod.ts";
 
 const TYPES: Record<string, string> = {
   html: "text/html; charset=utf-8",

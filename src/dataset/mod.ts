@@ -1,4 +1,4 @@
-import { collectGarbage } from "../runtime/self.ts";
+import { collectGarbage } from "../platform/mod.ts";
 import { Payload } from "../snapshot/mod.ts";
 import type { CveIndex } from "./cve/cve_index.ts";
 import { deriveCves, openCves } from "./cve/files.ts";

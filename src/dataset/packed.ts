@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { readFile } from "node:fs/promises";
-import { FileWriter } from "../runtime/files.ts";
+import { FileWriter } from "../io/mod.ts";
 
 const ARRAY_TYPES = { Uint8Array, Uint16Array, Uint32Array, Float64Array };
 type PackedArray = Uint8Array | Uint16Array | Uint32Array | Float64Array;

@@ -1,5 +1,5 @@
 import { parse } from "csv-parse/sync";
-import { messageOf, quote } from "../model/mod.ts";
+import { messageOf, quote } from "../base/mod.ts";
 import { type Column, type Columns, columnsOf } from "./csv_header.ts";
 import { invalid, type Inventory } from "./inventory.ts";
 import { resolvePurl } from "./package_url.ts";

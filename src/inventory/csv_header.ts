@@ -1,4 +1,4 @@
-import { quote } from "../model/mod.ts";
+import { quote } from "../base/mod.ts";
 import { invalid } from "./inventory.ts";
 
 /** The headings of each column, in lower case and letters only. Where a sheet has several, the earlier one wins. */

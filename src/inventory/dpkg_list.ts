@@ -1,4 +1,5 @@
-import { type Component, quote } from "../model/mod.ts";
+import { quote } from "../base/mod.ts";
+import type { Component } from "../model/mod.ts";
 import { compact, invalid, type Inventory, type InventoryOptions, some } from "./inventory.ts";
 
 const NAME = String.raw`[a-z0-9][a-z0-9+.-]*`;

@@ -1,6 +1,6 @@
 import { gunzipSync } from "node:zlib";
-import { codeOf, type Component, messageOf } from "../model/mod.ts";
-import { finish } from "../runtime/pace.ts";
+import { codeOf, finish, messageOf } from "../base/mod.ts";
+import type { Component } from "../model/mod.ts";
 import { readCsv } from "./csv.ts";
 import { isDpkgList, readDpkgList } from "./dpkg_list.ts";
 import { invalid, type Inventory, type InventoryOptions } from "./inventory.ts";

@@ -1,5 +1,6 @@
 import type { z } from "zod";
-import { type Component, RedoubtError } from "../model/mod.ts";
+import { RedoubtError } from "../base/mod.ts";
+import type { Component } from "../model/mod.ts";
 
 /** What a file lists. `warnings` tells of all that was left out, merged or assumed, and must reach the user. */
 export interface Inventory {

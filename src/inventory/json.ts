@@ -1,5 +1,4 @@
-import { messageOf } from "../model/mod.ts";
-import { finish } from "../runtime/pace.ts";
+import { finish, messageOf } from "../base/mod.ts";
 import { readCycloneDx } from "./cyclonedx.ts";
 import { invalid, type Inventory } from "./inventory.ts";
 import { mergeRepeats } from "./repeats.ts";

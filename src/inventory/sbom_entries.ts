@@ -1,4 +1,5 @@
-import { type Component, quote } from "../model/mod.ts";
+import { quote } from "../base/mod.ts";
+import type { Component } from "../model/mod.ts";
 import { type Inventory, some } from "./inventory.ts";
 import { hasDistributionPurl, resolvePurl } from "./package_url.ts";
 import { mapInSteps, type Steps } from "./steps.ts";

@@ -1,5 +1,5 @@
 /** A spreadsheet takes many versions for numbers or dates, and saves them as something else. */
-import { quote } from "../model/mod.ts";
+import { quote } from "../base/mod.ts";
 import { some } from "./inventory.ts";
 
 const MONTH = "(?:jan|feb|m[aä]r|mrz|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\\.?";

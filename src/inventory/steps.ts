@@ -1,4 +1,4 @@
-import { nextTurn } from "../runtime/turn.ts";
+import { nextTurn } from "../platform/mod.ts";
 import { invalid } from "./inventory.ts";
 
 /** Reading that pauses at each entry, and tells how many entries it knows of, so that a server can share its thread. */

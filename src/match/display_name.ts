@@ -1,5 +1,5 @@
 /** Turns a product's name, as an installer or a person writes it, into the names that the sources may have for it. */
-import { nameKeys, withoutAsides, wordsOf } from "../model/mod.ts";
+import { nameKeys, withoutAsides, wordsOf } from "../naming/mod.ts";
 
 const DOTTED_VERSION = /(?:^|\s)(?:version\s|v)?\d+(?:\.\d+)+\S*/gi;
 const PLATFORM = /(?:^|\s)(?:x64|x86|x86_64|amd64|arm64|win(?:32|64)|(?:32|64)[ -]?bit|[a-z]{2}-[A-Z]{2})(?=\s|$)/g;

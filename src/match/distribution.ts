@@ -1,5 +1,6 @@
 import type { ProductIndex } from "../dataset/mod.ts";
-import { type Component, type Coverage, type Distro, type Release, releaseSpace } from "../model/mod.ts";
+import type { Component, Coverage } from "../model/mod.ts";
+import { type Distro, type Release, releaseSpace } from "../naming/mod.ts";
 import { type Scheme, SCHEMES } from "../versions/mod.ts";
 import type { Rule } from "./claims.ts";
 import { byAge } from "./release.ts";

@@ -1,5 +1,6 @@
 import type { ProductIndex } from "../dataset/mod.ts";
-import { type Component, type Ecosystem, ecosystemNamed, MAKER, packageName, rowKey, squash } from "../model/mod.ts";
+import { type Component, MAKER, rowKey } from "../model/mod.ts";
+import { type Ecosystem, ecosystemNamed, packageName, squash } from "../naming/mod.ts";
 import { SCHEMES } from "../versions/mod.ts";
 import { type Identity, quoted, type Subject, withGuess } from "./subject.ts";
 

@@ -1,6 +1,7 @@
 /** A component's `purl` and `cpe`, which say exactly what it is. */
 import { PackageURL } from "packageurl-js";
-import { type Component, type Cpe, ecosystemNamed, parseCpe } from "../model/mod.ts";
+import type { Component } from "../model/mod.ts";
+import { type Cpe, ecosystemNamed, parseCpe } from "../naming/mod.ts";
 import { withCpeUpdate } from "../versions/mod.ts";
 import { quoted } from "./subject.ts";
 

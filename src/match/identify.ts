@@ -1,6 +1,7 @@
 /** Works out which of the sources' products a component is. */
 import type { ProductIndex } from "../dataset/mod.ts";
-import { type Component, ecosystemNamed, ecosystemOfLanguage, makerKey, squash } from "../model/mod.ts";
+import type { Component } from "../model/mod.ts";
+import { ecosystemNamed, ecosystemOfLanguage, makerKey, squash } from "../naming/mod.ts";
 import { plainWords, readingsOf } from "./display_name.ts";
 import { identifyInDistro } from "./distribution.ts";
 import { advisedSubjects, coverageWarnings, identifyPackage, packagesSharingFlaws } from "./ecosystem.ts";

@@ -1,6 +1,7 @@
 /** Finds a maker's product among the names that CPE and the CNAs use. */
 import type { Namesake, ProductIndex } from "../dataset/mod.ts";
-import { type Component, makerKey, nameKey, WORDPRESS } from "../model/mod.ts";
+import { type Component, WORDPRESS } from "../model/mod.ts";
+import { makerKey, nameKey } from "../naming/mod.ts";
 import type { Rule } from "./claims.ts";
 import { plainWords, readingsOf } from "./display_name.ts";
 import { subjectsOf } from "./maker_version.ts";

@@ -1,7 +1,8 @@
 /** Components to findings. */
+import { compareValues, RedoubtError } from "../base/mod.ts";
 import type { Dataset } from "../dataset/mod.ts";
-import { compareValues, type Component, RedoubtError, type ScanResponse } from "../model/mod.ts";
-import { nextTurn } from "../runtime/turn.ts";
+import type { Component, ScanResponse } from "../model/mod.ts";
+import { nextTurn } from "../platform/mod.ts";
 import { type Resolved, withExactNames } from "./exact_names.ts";
 import { identify } from "./identify.ts";
 import { flawsOnlyIn, judge, type Judgement } from "./judge.ts";

@@ -1,6 +1,7 @@
 /** Decides whether a component is a distribution's package, and of which release. */
 import type { ProductIndex } from "../dataset/mod.ts";
-import { type Component, type Distro, DISTROS, type PackageFormat, parseRelease, type Release } from "../model/mod.ts";
+import type { Component } from "../model/mod.ts";
+import { type Distro, DISTROS, type PackageFormat, parseRelease, type Release } from "../naming/mod.ts";
 import { coveredReleases, type Origin } from "./distribution.ts";
 import { formatNamed, type Neighbours, releaseInVersion } from "./release.ts";
 import { type Failure, quoted } from "./subject.ts";

@@ -1,5 +1,6 @@
 /** Works out which distribution and release a package belongs to. */
-import { type Component, type PackageFormat, parseRelease, type Release, releaseSpace, squash } from "../model/mod.ts";
+import type { Component } from "../model/mod.ts";
+import { type PackageFormat, parseRelease, type Release, releaseSpace, squash } from "../naming/mod.ts";
 
 /** What scanners put in `vendor` when they know only the package manager. */
 const FORMATS = new Map<string, PackageFormat>([

@@ -1,11 +1,11 @@
 /** Gathers the judgements of a scan into its answer. */
+import { RedoubtError } from "../base/mod.ts";
 import type { CveSummary, Dataset } from "../dataset/mod.ts";
 import {
   type AdvisoryFinding,
   type Component,
   cveRank,
   type Finding,
-  RedoubtError,
   type ScanResponse,
   SEVERITIES,
   type Unchecked,

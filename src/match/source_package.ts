@@ -1,6 +1,7 @@
 /** Distributions' advisories mostly name source packages, and inventories mostly name binary ones. */
 import type { ProductIndex, SourcePackage } from "../dataset/mod.ts";
-import { type Component, type Release, releaseSpace, rowKey, ubuntuBinaryName } from "../model/mod.ts";
+import { type Component, rowKey } from "../model/mod.ts";
+import { type Release, releaseSpace, ubuntuBinaryName } from "../naming/mod.ts";
 
 export interface Package {
   name: string;

@@ -1,5 +1,6 @@
 import type { Namesake, ProductIndex, ProductRows } from "../dataset/mod.ts";
-import { type Component, makerKey, nameKey, rowKey, WORDPRESS, wordsOf } from "../model/mod.ts";
+import { type Component, rowKey, WORDPRESS } from "../model/mod.ts";
+import { makerKey, nameKey, wordsOf } from "../naming/mod.ts";
 import { subjectsOf } from "./maker_version.ts";
 import { type Subject, withGuess } from "./subject.ts";
 

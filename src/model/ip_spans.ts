@@ -1,4 +1,4 @@
-import { compareValues } from "./compare.ts";
+import { compareValues } from "../base/mod.ts";
 import type { Address, Span } from "./ip_address.ts";
 
 /** A span and what is known of it. */

@@ -1,8 +1,8 @@
 /** The query strings of the API. Each schema takes text and gives typed values. */
 import { z } from "zod";
+import { DAY_MS, parseTime } from "../base/mod.ts";
 import { type CveFilter, SEVERITIES } from "./cve.ts";
 import { BLOCKLIST_FORMATS, SET_NAME, THREAT_TYPES } from "./ip.ts";
-import { DAY_MS, parseTime } from "./time.ts";
 
 const MAX_CVE_PAGE = 100;
 const DEFAULT_CVE_PAGE = 20;

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { SEVERITIES } from "./cve.ts";
+import type { Signal } from "./manifest.ts";
 
 export const MAX_COMPONENTS = 20_000;
 
@@ -92,3 +93,8 @@ export const scanResponseSchema = z.object({
   warnings: z.array(z.string()),
 });
 export type ScanResponse = z.infer<typeof scanResponseSchema>;
+
+/** A whole inventory's answer, and the data that gave it. */
+export interface Outcome extends ScanResponse {
+  snapshot: { id: string; built_at: string; stale: boolean; lacks: Signal[] };
+}

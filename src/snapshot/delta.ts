@@ -9,8 +9,9 @@
 import { Buffer } from "node:buffer";
 import { closeSync, openSync, readSync } from "node:fs";
 import { StringDecoder } from "node:string_decoder";
-import { codeOf, RedoubtError, type TableName, TABLES } from "../model/mod.ts";
-import { FileWriter } from "../runtime/files.ts";
+import { codeOf, RedoubtError } from "../base/mod.ts";
+import { FileWriter } from "../io/mod.ts";
+import { type TableName, TABLES } from "../model/mod.ts";
 import { Payload, type Row, writePayload } from "./payload.ts";
 
 /** Writes the script that turns the database `base` into `result`. */

@@ -6,7 +6,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { blake2b } from "@noble/hashes/blake2.js";
-import { messageOf, RedoubtError } from "../model/mod.ts";
+import { messageOf, RedoubtError } from "../base/mod.ts";
 import { formatPublicKey, keyIdBytes, parsePublicKey, type PublicKey, readKeyId, type SigningKey } from "./minisign.ts";
 
 const PKCS8_PREFIX = Buffer.from("302e020100300506032b657004220420", "hex");

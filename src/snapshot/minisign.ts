@@ -1,7 +1,7 @@
 /** Public keys and signatures in minisign's text formats. */
 import { Buffer } from "node:buffer";
 import { createHash, createPublicKey, type KeyObject, sign, verify } from "node:crypto";
-import { RedoubtError } from "../model/mod.ts";
+import { RedoubtError } from "../base/mod.ts";
 
 export interface PublicKey {
   /** Sixteen hex digits, as minisign prints them. Anyone can choose an id: compare fingerprints. */

@@ -2,8 +2,8 @@ import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
 import { pathToFileURL } from "node:url";
 import Database from "libsql";
-import { RedoubtError, type TableName, TABLES } from "../model/mod.ts";
-import { finish, paced, type Work } from "../runtime/pace.ts";
+import { finish, paced, RedoubtError, type Work } from "../base/mod.ts";
+import { type TableName, TABLES } from "../model/mod.ts";
 
 /** A key, and its value as JSON text. */
 export type Row = readonly [key: string, json: string];

@@ -1,7 +1,8 @@
 import { mkdir, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { type Manifest, manifestSchema, RedoubtError, SNAPSHOT_FORMAT, type SourceEntry } from "../model/mod.ts";
-import { replaceFile } from "../runtime/durable.ts";
+import { RedoubtError } from "../base/mod.ts";
+import { replaceFile } from "../io/mod.ts";
+import { type Manifest, manifestSchema, SNAPSHOT_FORMAT, type SourceEntry } from "../model/mod.ts";
 import { writeChanges } from "./delta.ts";
 import type { SigningKey } from "./minisign.ts";
 import { Payload } from "./payload.ts";

@@ -1,5 +1,6 @@
 import { Buffer } from "node:buffer";
-import { type Manifest, manifestSchema, RedoubtError, SNAPSHOT_FORMAT } from "../model/mod.ts";
+import { RedoubtError } from "../base/mod.ts";
+import { type Manifest, manifestSchema, SNAPSHOT_FORMAT } from "../model/mod.ts";
 import { parseSignature, type PublicKey, type SigningKey, signMessage } from "./minisign.ts";
 
 export const MANIFEST_ENTRY = "manifest.json";

@@ -2,7 +2,8 @@
 import { createHash } from "node:crypto";
 import { open, rm } from "node:fs/promises";
 import { crc32 } from "node:zlib";
-import { isFullDisk, type Manifest, messageOf, RedoubtError } from "../model/mod.ts";
+import { isFullDisk, messageOf, RedoubtError } from "../base/mod.ts";
+import type { Manifest } from "../model/mod.ts";
 import { applyChanges } from "./delta.ts";
 import type { PublicKey } from "./minisign.ts";
 import { Payload } from "./payload.ts";

@@ -6,7 +6,7 @@ import { Buffer } from "node:buffer";
 import { constants, type FileHandle, open } from "node:fs/promises";
 import { pipeline, Readable } from "node:stream";
 import { crc32, createInflateRaw } from "node:zlib";
-import { codeOf, messageOf, RedoubtError } from "../model/mod.ts";
+import { codeOf, messageOf, RedoubtError } from "../base/mod.ts";
 
 export interface ZipEntry {
   name: string;

@@ -3,8 +3,8 @@ import { createReadStream, createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { crc32, createDeflateRaw, type ZlibOptions } from "node:zlib";
 import { Zip, type ZipInputFile, ZipPassThrough } from "fflate";
-import { RedoubtError } from "../model/mod.ts";
-import { FileWriter } from "../runtime/files.ts";
+import { RedoubtError } from "../base/mod.ts";
+import { FileWriter } from "../io/mod.ts";
 
 /** A deflated copy of a file. The size and the sums are those of the original. */
 export interface Deflated {

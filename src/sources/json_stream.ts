@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import { tryParseJson } from "../model/mod.ts";
+import { tryParseJson } from "../base/mod.ts";
 import type { InputFile } from "./format.ts";
 
 const MAX_PIECE_SIZE = 64 << 20;

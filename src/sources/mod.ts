@@ -5,7 +5,7 @@ import type { SourceFormat } from "./format.ts";
 import type { IpInputs } from "./ip/mod.ts";
 
 export { refuseFailedDownload } from "./failed_download.ts";
-export { fetchGaps } from "./fetch/mod.ts";
+export * from "./fetch/mod.ts";
 export type { InputFile, Sink, SourceFormat } from "./format.ts";
 export { type DiskFile, listFiles, walkFile } from "./input/mod.ts";
 export { type IpDeclarations, ipFormats, ipInputs, readIpDeclarations } from "./ip/mod.ts";

@@ -1,5 +1,6 @@
 /** Whether a validly signed snapshot may replace the live one. Order comes from sequences, never from the clock. */
-import { type Manifest, RedoubtError, type TableName } from "../model/mod.ts";
+import { RedoubtError } from "../base/mod.ts";
+import type { Manifest, TableName } from "../model/mod.ts";
 import { isSameRelease, type State } from "./state.ts";
 
 export interface Permissions {

@@ -1,8 +1,9 @@
 /** The site's allow list: a text file with an address or range on each line, and an optional `#` note after it. */
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { codeOf, formatBlock, messageOf, parseBlock, RedoubtError } from "../model/mod.ts";
-import { lock } from "../runtime/lock.ts";
+import { codeOf, messageOf, RedoubtError } from "../base/mod.ts";
+import { lock } from "../io/mod.ts";
+import { formatBlock, parseBlock } from "../model/mod.ts";
 import { audit } from "./audit.ts";
 import { writeDataFile } from "./data_dir.ts";
 import { handOver } from "./ownership.ts";

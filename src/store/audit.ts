@@ -2,7 +2,8 @@
 import { Buffer } from "node:buffer";
 import { constants, open, readFile } from "node:fs/promises";
 import process from "node:process";
-import { codeOf, type ImportEvent, importEventSchema, messageOf, RedoubtError, type Status } from "../model/mod.ts";
+import { codeOf, messageOf, RedoubtError } from "../base/mod.ts";
+import { type ImportEvent, importEventSchema, type Status } from "../model/mod.ts";
 import { pathOf } from "./data_dir.ts";
 import { handOver } from "./ownership.ts";
 

@@ -2,7 +2,7 @@
 import { constants, type Stats } from "node:fs";
 import { access, lstat, readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { messageOf } from "../model/mod.ts";
+import { messageOf } from "../base/mod.ts";
 import { freeBytes, mebibytes } from "./data_dir.ts";
 import { clockWarning } from "./freshness.ts";
 import { type Install, payloadIsWhole, spaceNeeded } from "./install.ts";

@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { mkdir, readFile, statfs, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import { codeOf, messageOf, RedoubtError } from "../model/mod.ts";
-import { replaceFile } from "../runtime/durable.ts";
+import { codeOf, messageOf, RedoubtError } from "../base/mod.ts";
+import { replaceFile } from "../io/mod.ts";
 import { handOver, handOverAtExit } from "./ownership.ts";
 
 /** The layout that this release writes, and the newest that it reads. */

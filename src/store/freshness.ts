@@ -1,5 +1,6 @@
 /** What the clock says about a snapshot. It only ever flags: a wrong clock blocks nothing. */
-import { DAY_MS, type Manifest, parseTime, type SourceEntry, type Status } from "../model/mod.ts";
+import { DAY_MS, parseTime } from "../base/mod.ts";
+import type { Manifest, SourceEntry, Status } from "../model/mod.ts";
 
 /** Two machines' clocks may differ by this much before one of them is called wrong. */
 const CLOCK_TOLERANCE_MS = 3_600_000;

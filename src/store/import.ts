@@ -1,8 +1,9 @@
 import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
+import { messageOf, RedoubtError } from "../base/mod.ts";
 import { advanceLedger, hasLedger } from "../dataset/mod.ts";
-import { type ImportEvent, type Manifest, messageOf, RedoubtError } from "../model/mod.ts";
-import { lock } from "../runtime/lock.ts";
+import { lock } from "../io/mod.ts";
+import type { ImportEvent, Manifest } from "../model/mod.ts";
 import { refusalOf, type SnapshotFile, type Verified } from "../snapshot/mod.ts";
 import { type Permissions, requireBaseIsLive, requireInOrder, requireNoLoss } from "./admission.ts";
 import { auditImport } from "./audit.ts";

@@ -3,9 +3,10 @@ import { randomBytes } from "node:crypto";
 import { mkdir, readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
+import { codeOf, RedoubtError } from "../base/mod.ts";
 import { deriveIndexes, INDEX_VERSION } from "../dataset/mod.ts";
-import { codeOf, type Manifest, RedoubtError } from "../model/mod.ts";
-import { hashFile, syncPath } from "../runtime/durable.ts";
+import { hashFile, syncPath } from "../io/mod.ts";
+import type { Manifest } from "../model/mod.ts";
 import {
   formatPublicKey,
   MANIFEST_ENTRY,

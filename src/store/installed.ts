@@ -1,6 +1,7 @@
 /** The installed snapshots as a command sees them, beside a running server or not. */
+import { messageOf, RedoubtError } from "../base/mod.ts";
 import { type Dataset, IpIndex, type IpView, openDataset, servedSince } from "../dataset/mod.ts";
-import { type Manifest, messageOf, RedoubtError, type Status } from "../model/mod.ts";
+import type { Manifest, Status } from "../model/mod.ts";
 import { readAllowList } from "./allow_list.ts";
 import { historyReader } from "./audit.ts";
 import { pathOf, requireDataDir } from "./data_dir.ts";

@@ -2,9 +2,9 @@
 import { existsSync } from "node:fs";
 import { chmod, copyFile, mkdir, readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { codeOf, type Manifest, messageOf, RedoubtError } from "../model/mod.ts";
-import { hashFile, PARTIAL_FILE, replaceFile } from "../runtime/durable.ts";
-import { lock } from "../runtime/lock.ts";
+import { codeOf, messageOf, RedoubtError } from "../base/mod.ts";
+import { hashFile, lock, PARTIAL_FILE, replaceFile } from "../io/mod.ts";
+import type { Manifest } from "../model/mod.ts";
 import { checkSnapshot, type PublicKey, refusalOf } from "../snapshot/mod.ts";
 import { INDEX_FILE, INDEX_FORMAT, type IndexEntry, parseIndex } from "./sync_index.ts";
 

@@ -1,5 +1,6 @@
 /** Going back: by the operator's wish, or because the live files are damaged. */
-import { type ImportEvent, messageOf, RedoubtError } from "../model/mod.ts";
+import { messageOf, RedoubtError } from "../base/mod.ts";
+import type { ImportEvent } from "../model/mod.ts";
 import { audit } from "./audit.ts";
 import { type Change, lockForChange, makeLive, tidyOrWarn } from "./import.ts";
 import { buildIndexes, indexCondition, type Install, payloadIsWhole, readInstall } from "./install.ts";

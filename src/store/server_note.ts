@@ -3,9 +3,8 @@ import { readdir, rm } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import { RedoubtError } from "../model/mod.ts";
-import { PARTIAL_FILE } from "../runtime/durable.ts";
-import { isLocked } from "../runtime/lock.ts";
+import { RedoubtError } from "../base/mod.ts";
+import { isLocked, PARTIAL_FILE } from "../io/mod.ts";
 import { pathOf, readJson, writeJson } from "./data_dir.ts";
 
 const POLL_MS = 20;

@@ -1,11 +1,17 @@
 /** Getting files from a published folder, which is trusted with neither the appliance's disk nor its patience. */
 import { mkdir, readdir, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { RedoubtError } from "../model/mod.ts";
-import { discardDownload, download, type Validators } from "../runtime/download.ts";
-import { hashFile } from "../runtime/durable.ts";
-import { type Connection, readBody, request } from "../runtime/http_client.ts";
-import { statusError } from "../runtime/retry.ts";
+import { RedoubtError } from "../base/mod.ts";
+import {
+  type Connection,
+  discardDownload,
+  download,
+  hashFile,
+  readBody,
+  request,
+  statusError,
+  type Validators,
+} from "../io/mod.ts";
 import { freeBytes, mebibytes } from "./data_dir.ts";
 import { type Index, INDEX_FILE, type IndexEntry, parseIndex } from "./sync_index.ts";
 

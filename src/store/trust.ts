@@ -1,8 +1,8 @@
 /** The keys whose snapshots are accepted: `trust/ID.pub`. A removed key stays as `ID.removed`, to be named in refusals. */
 import { readdir, readFile, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { RedoubtError } from "../model/mod.ts";
-import { syncPath } from "../runtime/durable.ts";
+import { RedoubtError } from "../base/mod.ts";
+import { syncPath } from "../io/mod.ts";
 import {
   fingerprint,
   formatPublicKey,

@@ -4,11 +4,11 @@ import { join } from "node:path";
 import process from "node:process";
 import { fileURLToPath } from "node:url";
 import { beforeAll, expect, test } from "vitest";
+import { Payload } from "../../src/snapshot/mod.ts";
 import { cnaRecord, osvPackage, osvRecord } from "../support/advisories.ts";
 import { buildDataset } from "../support/dataset.ts";
 import { cpeMatch, nvdCve, nvdFeed, writeFiles } from "../support/fixtures.ts";
 import { commandLine, launch, run, tempDir } from "../support/program.ts";
-import { Payload } from "../../src/snapshot/mod.ts";
 
 const STARTER = fileURLToPath(new URL("../../snapshots", import.meta.url));
 /** More CVEs lie between these than one job takes. */

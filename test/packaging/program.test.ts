@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { VERSION } from "../../src/runtime/self.ts";
+import { VERSION } from "../../src/platform/self.ts";
 import { run, tempDir } from "../support/program.ts";
 
 test("the program prints its version and nothing else, from any folder", async () => {

@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { VERSION } from "../../src/runtime/self.ts";
+import { VERSION } from "../../src/platform/self.ts";
 import { launch } from "../support/program.ts";
 import { copyCheckout, succeed } from "./checkout.ts";
 

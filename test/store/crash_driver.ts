@@ -5,7 +5,8 @@
 import fs from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
 import process from "node:process";
-import { importSnapshot, prepareDataDir, runJob, startAppliance } from "../../src/store/mod.ts";
+import { startAppliance } from "../../src/appliance/mod.ts";
+import { importSnapshot, prepareDataDir, runJob } from "../../src/store/mod.ts";
 
 const [dataDir, file, fatalStep] = process.argv.slice(2);
 let step = 0;

@@ -1,9 +1,9 @@
 import { appendFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { DAY_MS } from "../../src/model/mod.ts";
-import { generateKeyPair } from "../../src/snapshot/mod.ts";
 import * as store from "../../src/store/mod.ts";
+import { DAY_MS } from "../../src/base/mod.ts";
+import { generateKeyPair } from "../../src/snapshot/mod.ts";
 import { tempDir } from "../support/program.ts";
 import { builderKey, cvesSaying, damage, makeSnapshot, repacked, resigned, source } from "../support/snapshots.ts";
 import {

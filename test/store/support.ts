@@ -2,8 +2,8 @@ import { Buffer } from "node:buffer";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { createKey } from "../../src/access/mod.ts";
 import * as store from "../../src/store/mod.ts";
+import { createKey } from "../../src/access/mod.ts";
 import { start, tempDir } from "../support/program.ts";
 import { builderKey, makeSnapshot } from "../support/snapshots.ts";
 

@@ -2,7 +2,7 @@
 import { Buffer } from "node:buffer";
 import { join } from "node:path";
 import { afterAll } from "vitest";
-import { type BuildInputs, buildPayload } from "../../src/build/mod.ts";
+import { type BuildInputs, buildPayload } from "../../src/builder/mod.ts";
 import { advanceLedger, type Dataset, deriveIndexes, loadLedger, openDataset } from "../../src/dataset/mod.ts";
 import type { CveFilter, CveRecord, RuleTier } from "../../src/model/mod.ts";
 import { type Files, writeFiles } from "./fixtures.ts";

@@ -6,7 +6,7 @@ import process from "node:process";
 import { fileURLToPath } from "node:url";
 import { afterAll } from "vitest";
 import { DENO, DENO_ENV } from "../../scripts/lib/deno.ts";
-import { DENO_RUN } from "../../src/runtime/self.ts";
+import { DENO_RUN } from "../../src/platform/self.ts";
 
 export interface RunOptions {
   input?: string | Uint8Array;

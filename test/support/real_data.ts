@@ -4,7 +4,7 @@ import { join } from "node:path";
 import process from "node:process";
 import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import type { BuildReport } from "../../src/build/mod.ts";
+import type { BuildReport } from "../../src/builder/mod.ts";
 import { openDerived } from "./dataset.ts";
 import { run } from "./program.ts";
 

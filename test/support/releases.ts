@@ -1,7 +1,7 @@
 /** Small signed snapshots that follow one another, and a web server for a folder of them. */
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { buildSnapshot } from "../../src/build/mod.ts";
+import { buildSnapshot } from "../../src/builder/mod.ts";
 import { generateKeyPair } from "../../src/snapshot/mod.ts";
 import { nvdCve, nvdFeed, writeFiles } from "./fixtures.ts";
 import { tempDir } from "./program.ts";

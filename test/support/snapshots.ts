@@ -3,7 +3,9 @@ import { Buffer } from "node:buffer";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { unzipSync, zipSync } from "fflate";
-import { blankCve, DAY_MS, type SourceEntry } from "../../src/model/mod.ts";
+import { DAY_MS } from "../../src/base/mod.ts";
+import { blankCve, type SourceEntry } from "../../src/model/mod.ts";
+import { signMessage } from "../../src/snapshot/minisign.ts";
 import {
   formatPublicKey,
   generateKeyPair,
@@ -12,7 +14,6 @@ import {
   sealSnapshot,
   writePayload,
 } from "../../src/snapshot/mod.ts";
-import { signMessage } from "../../src/snapshot/minisign.ts";
 import { tempDir } from "./program.ts";
 
 export const builderKey = generateKeyPair();

@@ -1,7 +1,9 @@
+import { RedoubtError } from "../../base/mod.ts";
 import { scan } from "../../match/mod.ts";
-import { type Component, lackedSignals, RedoubtError } from "../../model/mod.ts";
+import { type Component, lackedSignals } from "../../model/mod.ts";
 import { openInstalled } from "../../store/mod.ts";
-import { type Outcome, scanInBatches } from "./outcome.ts";
+import type { Outcome } from "../../model/mod.ts";
+import { scanInBatches } from "./outcome.ts";
 
 /** Scans against the live snapshot of a data directory. */
 export async function scanInstalled(dataDir: string, components: Component[]): Promise<Outcome> {

@@ -1,16 +1,5 @@
-import {
-  codeOf,
-  type Component,
-  type Finding,
-  MAX_COMPONENTS,
-  type ScanResponse,
-  type Signal,
-} from "../../model/mod.ts";
-
-/** A whole inventory's answer, and the data that gave it. */
-export interface Outcome extends ScanResponse {
-  snapshot: { id: string; built_at: string; stale: boolean; lacks: Signal[] };
-}
+import { codeOf } from "../../base/mod.ts";
+import { type Component, type Finding, MAX_COMPONENTS, type ScanResponse } from "../../model/mod.ts";
 
 /** The codes of refusals that a smaller batch may not meet. */
 const TOO_MUCH = ["too_many_findings", "batch_too_large"];

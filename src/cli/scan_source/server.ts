@@ -2,27 +2,21 @@ import { Buffer } from "node:buffer";
 import { readFile } from "node:fs/promises";
 import process from "node:process";
 import { z } from "zod";
-import {
-  codeOf,
-  type Component,
-  messageOf,
-  RedoubtError,
-  type ScanResponse,
-  scanResponseSchema,
-  SIGNALS,
-  tryParseJson,
-} from "../../model/mod.ts";
+import { codeOf, messageOf, RedoubtError, tryParseJson } from "../../base/mod.ts";
 import {
   type HttpResponse,
   readBody,
   readCertificates,
   request,
   type RequestOptions,
+  statusError,
   webUrl,
-} from "../../runtime/http_client.ts";
-import { statusError, withRetries } from "../../runtime/retry.ts";
+  withRetries,
+} from "../../io/mod.ts";
+import { type Component, type ScanResponse, scanResponseSchema, SIGNALS } from "../../model/mod.ts";
 import { warn } from "../common.ts";
-import { type Outcome, scanInBatches } from "./outcome.ts";
+import type { Outcome } from "../../model/mod.ts";
+import { scanInBatches } from "./outcome.ts";
 
 /** The same on every machine, so that a build farm of short-lived hosts takes one of the key's slots, not all. */
 export const DEFAULT_FINGERPRINT = "redoubt-scan-command";

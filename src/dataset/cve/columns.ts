@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
-import { cveRank, parseTime, SEVERITIES, type StoredCve, vendorKey } from "../../model/mod.ts";
+import { parseTime } from "../../base/mod.ts";
+import { cveRank, SEVERITIES, type StoredCve, vendorKey } from "../../model/mod.ts";
 import { answerParts, type CveRow, hasExploit, hasPatch, logoMember, PART_COUNT } from "./answer.ts";
 import { wordCount } from "./bitset.ts";
 import { buildNameIndex, type NameIndex } from "./name_index.ts";

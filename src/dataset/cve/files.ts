@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { join } from "node:path";
+import { FileReader, FileWriter } from "../../io/mod.ts";
 import type { StoredCve } from "../../model/mod.ts";
-import { FileReader, FileWriter } from "../../runtime/files.ts";
 import type { Payload } from "../../snapshot/mod.ts";
 import { readPacked, writePacked } from "../packed.ts";
 import type { CveRow } from "./answer.ts";

@@ -3,8 +3,8 @@ import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { mkdir, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import { codeOf, RedoubtError } from "../../model/mod.ts";
-import { PARTIAL_FILE, replaceFile, syncPath } from "../../runtime/durable.ts";
+import { codeOf, RedoubtError } from "../../base/mod.ts";
+import { PARTIAL_FILE, replaceFile, syncPath } from "../../io/mod.ts";
 import { readPacked, writePacked } from "../packed.ts";
 import type { ChangeColumns } from "./changes.ts";
 

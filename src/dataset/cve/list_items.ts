@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import type { FileReader } from "../../runtime/files.ts";
+import type { FileReader } from "../../io/mod.ts";
 import { closing, CLOSING_SIZE, lastPart, PART_COUNT } from "./answer.ts";
 import type { Changes } from "./changes.ts";
 import type { CveColumns } from "./columns.ts";

@@ -1,18 +1,16 @@
 import { Buffer } from "node:buffer";
+import { compareValues, RedoubtError, type Work } from "../../base/mod.ts";
 import {
   type Block,
   type BlocklistOptions,
   blocksOf,
-  compareValues,
   familyOf,
   formatBlock,
-  RedoubtError,
   SET_NAME,
   type Span,
   spanOf,
   widestHostBits,
 } from "../../model/mod.ts";
-import type { Work } from "../../runtime/pace.ts";
 import type { Feed } from "./feed.ts";
 import { CSV_HEADER, csvLine, type FirewallSet, SET_FORMATS, type SetFormat } from "./firewall_formats.ts";
 import { blockAt } from "./layout.ts";

@@ -1,5 +1,6 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { FileWriter } from "../../io/mod.ts";
 import {
   type Address,
   blockOfKey,
@@ -12,7 +13,6 @@ import {
   type StoredSighting,
   type StoredSpan,
 } from "../../model/mod.ts";
-import { FileWriter } from "../../runtime/files.ts";
 import type { Payload } from "../../snapshot/mod.ts";
 import { writePacked } from "../packed.ts";
 import { AddressTableWriter } from "./address_table.ts";

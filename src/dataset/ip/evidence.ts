@@ -1,12 +1,5 @@
-import {
-  compareValues,
-  cveRank,
-  DAY_MS,
-  type IpRecord,
-  type StoredList,
-  type StoredSighting,
-  THREAT_TYPES,
-} from "../../model/mod.ts";
+import { compareValues, DAY_MS } from "../../base/mod.ts";
+import { cveRank, type IpRecord, type StoredList, type StoredSighting, THREAT_TYPES } from "../../model/mod.ts";
 
 const FRESH_DAYS = 7;
 const HALF_LIFE_DAYS = 90;

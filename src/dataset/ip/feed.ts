@@ -1,4 +1,4 @@
-import type { Work } from "../../runtime/pace.ts";
+import type { Work } from "../../base/mod.ts";
 import { countLeading } from "../search.ts";
 import { type IpLayout, MAX_CONFIDENCE, shelfOf } from "./layout.ts";
 import { rankOf, type Withholding } from "./withholding.ts";

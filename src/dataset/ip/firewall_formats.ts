@@ -1,4 +1,5 @@
-import { type BlocklistFormat, csvCell, type IpRecord } from "../../model/mod.ts";
+import { csvCell } from "../../base/mod.ts";
+import type { BlocklistFormat, IpRecord } from "../../model/mod.ts";
 
 /** The entries of one address family, and the set that takes them. */
 export interface FirewallSet {

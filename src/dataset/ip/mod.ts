@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { FileReader } from "../../runtime/files.ts";
-import { paced } from "../../runtime/pace.ts";
+import { paced } from "../../base/mod.ts";
+import { FileReader } from "../../io/mod.ts";
 import { readPacked } from "../packed.ts";
 import { INDEX_FILE, type IpLayout, ROWS_FILE } from "./layout.ts";
 import { createView, type IpView } from "./view.ts";

@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
+import type { FileReader } from "../../io/mod.ts";
 import { type Block, formatCidr } from "../../model/mod.ts";
-import type { FileReader } from "../../runtime/files.ts";
 import { answerBuffer } from "../answer_buffer.ts";
 import { blockAt, type IpLayout, recordText } from "./layout.ts";
 import type { Piece } from "./withholding.ts";

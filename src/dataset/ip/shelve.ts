@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { closeSync, fstatSync, openSync, writeSync } from "node:fs";
-import { FileReader } from "../../runtime/files.ts";
+import { FileReader } from "../../io/mod.ts";
 import { type IpLayout, MAX_CONFIDENCE, SELECTION_COUNT, shelfOf } from "./layout.ts";
 
 const LEVELS = MAX_CONFIDENCE + 1;

@@ -1,10 +1,10 @@
+import { RedoubtError } from "../../base/mod.ts";
 import {
   type Address,
   IP_ROWS_FORMAT,
   type IpAbout,
   type Labelled,
   labelledOf,
-  RedoubtError,
   type Span,
   type SpanTable,
   type StoredSpan,

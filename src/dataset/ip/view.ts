@@ -1,4 +1,6 @@
 import { createHash } from "node:crypto";
+import { paced, RedoubtError, type Work } from "../../base/mod.ts";
+import type { FileReader } from "../../io/mod.ts";
 import {
   type Address,
   blockKey,
@@ -11,11 +13,8 @@ import {
   type PageRange,
   parseAddress,
   parseBlock,
-  RedoubtError,
   spanOf,
 } from "../../model/mod.ts";
-import type { FileReader } from "../../runtime/files.ts";
-import { paced, type Work } from "../../runtime/pace.ts";
 import { addressAt, countUpTo } from "./address_table.ts";
 import { type Blocklist, blocklist } from "./blocklist.ts";
 import { Feed } from "./feed.ts";

@@ -1,5 +1,5 @@
+import type { Work } from "../../base/mod.ts";
 import { type Block, blockKey, blocksOf, isOverWide, spanOf } from "../../model/mod.ts";
-import type { Work } from "../../runtime/pace.ts";
 import { countUpTo } from "./address_table.ts";
 import { blockAt, type IpLayout, MAX_CONFIDENCE, shelfOf } from "./layout.ts";
 import type { NeverBlock } from "./never_block.ts";

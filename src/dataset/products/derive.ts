@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { type Coverage, isMakerSpace, makerKey, productNameKeys, squash } from "../../model/mod.ts";
+import { type Coverage, isMakerSpace } from "../../model/mod.ts";
+import { makerKey, productNameKeys, squash } from "../../naming/mod.ts";
 import type { Payload } from "../../snapshot/mod.ts";
 import { DictionaryWriter } from "./dictionary.ts";
 

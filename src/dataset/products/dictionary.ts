@@ -1,5 +1,5 @@
 /** A read-only map from text to text that stays on disk. Memory holds 16 bytes for each entry. */
-import { FileReader, FileWriter } from "../../runtime/files.ts";
+import { FileReader, FileWriter } from "../../io/mod.ts";
 import { readPacked, writePacked } from "../packed.ts";
 import { countLeading } from "../search.ts";
 

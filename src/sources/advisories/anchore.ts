@@ -1,7 +1,8 @@
-import { isoTime, parseCveId, WORDPRESS } from "../../model/mod.ts";
+import { isoTime } from "../../base/mod.ts";
+import { parseCveId, WORDPRESS } from "../../model/mod.ts";
 import type { SourceFormat } from "../format.ts";
-import { readConfigurations } from "./cpe_configurations.ts";
 import { asObject, asObjects, asText, asTexts } from "../loose.ts";
+import { readConfigurations } from "./cpe_configurations.ts";
 import { slugInLinks } from "./wordpress_slug.ts";
 
 /** Anchore's CPE configurations for a CVE that NVD has not analysed, or has got wrong. */

@@ -1,14 +1,7 @@
-import {
-  MAKER,
-  parseCpe,
-  productKey,
-  type Statement,
-  type VersionEvent,
-  type VersionRange,
-  WORDPRESS,
-} from "../../model/mod.ts";
-import { spaceOfTarget } from "./cpe_configurations.ts";
+import { MAKER, productKey, type Statement, type VersionEvent, type VersionRange, WORDPRESS } from "../../model/mod.ts";
+import { parseCpe } from "../../naming/mod.ts";
 import { asObject, asObjects, asText, asTexts, type Loose } from "../loose.ts";
+import { spaceOfTarget } from "./cpe_configurations.ts";
 import { plainVersion, readVersionText } from "./version_text.ts";
 import { slugInLinks } from "./wordpress_slug.ts";
 

@@ -1,13 +1,5 @@
-import {
-  type Cpe,
-  ecosystemNamed,
-  ecosystemOfLanguage,
-  MAKER,
-  parseCpe,
-  type Statement,
-  type VersionRange,
-  WORDPRESS,
-} from "../../model/mod.ts";
+import { MAKER, type Statement, type VersionRange, WORDPRESS } from "../../model/mod.ts";
+import { type Cpe, ecosystemNamed, ecosystemOfLanguage, parseCpe } from "../../naming/mod.ts";
 import { asObject, asObjects, asText, type Loose } from "../loose.ts";
 
 const MAX_DEPTH = 8;

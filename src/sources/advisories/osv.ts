@@ -1,8 +1,8 @@
 import { parse as parseYaml } from "yaml";
+import { isoTime } from "../../base/mod.ts";
 import {
   type Advisory,
   type Description,
-  isoTime,
   parseCveId,
   type Severity,
   severityOf,
@@ -11,8 +11,8 @@ import {
   type StoredAdvisory,
 } from "../../model/mod.ts";
 import type { InputFile, Sink, SourceFormat } from "../format.ts";
-import { cvss3BaseScore } from "./cvss.ts";
 import { asObject, asObjects, asText, asTexts, type Loose } from "../loose.ts";
+import { cvss3BaseScore } from "./cvss.ts";
 import { readOsvAffected } from "./osv_affected.ts";
 
 const MAX_SUMMARY = 200;

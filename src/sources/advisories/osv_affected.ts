@@ -1,14 +1,5 @@
-import {
-  type BinaryPackage,
-  ecosystemNamed,
-  packageName,
-  parseCveId,
-  parseRelease,
-  releaseSpace,
-  type Statement,
-  ubuntuBinaryName,
-  type VersionEvent,
-} from "../../model/mod.ts";
+import { type BinaryPackage, parseCveId, type Statement, type VersionEvent } from "../../model/mod.ts";
+import { ecosystemNamed, packageName, parseRelease, releaseSpace, ubuntuBinaryName } from "../../naming/mod.ts";
 import { asObject, asObjects, asText, asTexts, type Loose } from "../loose.ts";
 
 const EVENT_KINDS = ["introduced", "fixed", "last_affected"] as const;

@@ -1,11 +1,6 @@
-import {
-  type Advisory,
-  parseCveId,
-  parseRelease,
-  RedoubtError,
-  releaseSpace,
-  type Statement,
-} from "../../model/mod.ts";
+import { RedoubtError } from "../../base/mod.ts";
+import { type Advisory, parseCveId, type Statement } from "../../model/mod.ts";
+import { parseRelease, releaseSpace } from "../../naming/mod.ts";
 import type { Sink, SourceFormat } from "../format.ts";
 import { asObject, asObjects, asText, asTexts, type Loose } from "../loose.ts";
 

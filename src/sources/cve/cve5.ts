@@ -1,4 +1,5 @@
-import { isoTime, parseCveId, type Score, type SourceInfo, type UpstreamCve } from "../../model/mod.ts";
+import { isoTime } from "../../base/mod.ts";
+import { parseCveId, type Score, type SourceInfo, type UpstreamCve } from "../../model/mod.ts";
 import { readCnaAffected } from "../advisories/mod.ts";
 import type { SourceFormat } from "../format.ts";
 import { asObject, asObjects, asText, type Loose } from "../loose.ts";

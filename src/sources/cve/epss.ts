@@ -1,5 +1,6 @@
 import { basename } from "node:path";
-import { isoTime, parseCveId, type SourceInfo } from "../../model/mod.ts";
+import { isoTime } from "../../base/mod.ts";
+import { parseCveId, type SourceInfo } from "../../model/mod.ts";
 import type { InputFile, SourceFormat } from "../format.ts";
 import { type CsvHeader, eachLine, findHeader } from "../text.ts";
 

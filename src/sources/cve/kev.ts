@@ -1,4 +1,5 @@
-import { isoTime, type KevEntry, parseCveId, type SourceInfo } from "../../model/mod.ts";
+import { isoTime } from "../../base/mod.ts";
+import { type KevEntry, parseCveId, type SourceInfo } from "../../model/mod.ts";
 import type { Sink, SourceFormat } from "../format.ts";
 import { asObject, asObjects, asText, asTexts, type Loose } from "../loose.ts";
 import { type CsvHeader, csvRows, findHeader } from "../text.ts";

@@ -1,4 +1,5 @@
-import { isoTime, parseCveId, type Score, type SourceInfo, type UpstreamCve } from "../../model/mod.ts";
+import { isoTime } from "../../base/mod.ts";
+import { parseCveId, type Score, type SourceInfo, type UpstreamCve } from "../../model/mod.ts";
 import { readConfigurations } from "../advisories/mod.ts";
 import type { Sink, SourceFormat } from "../format.ts";
 import { eachElement } from "../json_stream.ts";

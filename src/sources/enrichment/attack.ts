@@ -1,4 +1,5 @@
-import { isoTime, parseCveId, TECHNIQUE_ROLES, type TechniqueMapping } from "../../model/mod.ts";
+import { isoTime } from "../../base/mod.ts";
+import { parseCveId, TECHNIQUE_ROLES, type TechniqueMapping } from "../../model/mod.ts";
 import type { Sink, SourceFormat } from "../format.ts";
 import { asObject, asObjects, asText } from "../loose.ts";
 import { type CsvHeader, csvRows, findHeader } from "../text.ts";

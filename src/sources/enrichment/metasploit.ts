@@ -1,4 +1,5 @@
-import { isoTime, webLink } from "../../model/mod.ts";
+import { isoTime } from "../../base/mod.ts";
+import { webLink } from "../../model/mod.ts";
 import type { Sink, SourceFormat } from "../format.ts";
 import { asObject, asText, asTexts, type Loose } from "../loose.ts";
 import { cvesIn, NAMES_NO_CVE } from "./mentions.ts";

@@ -1,4 +1,5 @@
-import { isoTime, parseCveId, webLink } from "../../model/mod.ts";
+import { isoTime } from "../../base/mod.ts";
+import { parseCveId, webLink } from "../../model/mod.ts";
 import type { SourceFormat } from "../format.ts";
 import { asObject, asObjects, asText } from "../loose.ts";
 import { ENRICHMENT_SOURCES } from "./sources.ts";

@@ -2,7 +2,8 @@
 import { readFile } from "node:fs/promises";
 import { Document, isMap, LineCounter, parseDocument, visit } from "yaml";
 import { z } from "zod";
-import { messageOf, RedoubtError, THREAT_TYPES } from "../../model/mod.ts";
+import { messageOf, RedoubtError } from "../../base/mod.ts";
+import { THREAT_TYPES } from "../../model/mod.ts";
 import { nameOf, seriesOf } from "./series.ts";
 
 const CATALOGUE_FORMAT = 1;

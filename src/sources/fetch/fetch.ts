@@ -1,8 +1,8 @@
 import { mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { codeOf, type Fetched, messageOf, RedoubtError } from "../../model/mod.ts";
-import { NetworkError } from "../../runtime/http_client.ts";
-import { tryLock } from "../../runtime/lock.ts";
+import { codeOf, messageOf, RedoubtError } from "../../base/mod.ts";
+import { NetworkError, tryLock } from "../../io/mod.ts";
+import type { Fetched } from "../../model/mod.ts";
 import { type CatalogueFile, type CatalogueSource, isEnabled, wantedNames } from "./catalogue.ts";
 import { fetchFile, type FetchOptions, PARTIAL_DIR } from "./fetch_file.ts";
 import { readRecord, writeRecord } from "./folder.ts";

@@ -2,8 +2,9 @@
 import { existsSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { codeOf, type Fetched, FETCHED_FILE, fetchedSchema, MISSING_DOWNLOADS, RedoubtError } from "../../model/mod.ts";
-import { replaceFile } from "../../runtime/durable.ts";
+import { codeOf, RedoubtError } from "../../base/mod.ts";
+import { replaceFile } from "../../io/mod.ts";
+import { type Fetched, FETCHED_FILE, fetchedSchema, MISSING_DOWNLOADS } from "../../model/mod.ts";
 
 const OWN_PATH = /^[A-Za-z0-9][^/\\]*\/[A-Za-z0-9][^/\\]*$/;
 const GAPS_NAMED = 3;

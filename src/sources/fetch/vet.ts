@@ -1,4 +1,4 @@
-import { codeOf, messageOf, RedoubtError } from "../../model/mod.ts";
+import { codeOf, messageOf, RedoubtError } from "../../base/mod.ts";
 import { refuseFailedDownload } from "../failed_download.ts";
 import type { InputFile, Sink, SourceFormat } from "../format.ts";
 import { type DiskFile, walkFile } from "../input/mod.ts";

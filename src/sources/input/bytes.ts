@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { pipeline, Readable, type Transform } from "node:stream";
-import { RedoubtError } from "../../model/mod.ts";
+import { RedoubtError } from "../../base/mod.ts";
 
 /** Small content is held whole, since a stream for each of 400,000 small files would cost more than parsing them. */
 export type Content = Uint8Array | AsyncIterable<Uint8Array>;

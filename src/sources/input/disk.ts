@@ -1,6 +1,7 @@
 import { readdir, readFile, stat } from "node:fs/promises";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
-import { codeOf, FETCHED_FILE, fetchedSchema, messageOf, type Origin, RedoubtError } from "../../model/mod.ts";
+import { codeOf, messageOf, RedoubtError } from "../../base/mod.ts";
+import { FETCHED_FILE, fetchedSchema, type Origin } from "../../model/mod.ts";
 
 export interface DiskFile {
   /** As the operator gave it. */

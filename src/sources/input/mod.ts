@@ -6,7 +6,7 @@ import { basename, join } from "node:path";
 import { pipeline, Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { extract } from "tar-stream";
-import { messageOf, RedoubtError } from "../../model/mod.ts";
+import { messageOf, RedoubtError } from "../../base/mod.ts";
 import type { InputFile } from "../format.ts";
 import { CHUNK_SIZE, chunksOf, type Content, drain, InflationBudget, peek, type Peeked, through } from "./bytes.ts";
 import type { DiskFile } from "./disk.ts";

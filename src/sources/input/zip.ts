@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { crc32, createInflateRaw, inflateRawSync } from "node:zlib";
-import { FileReader } from "../../runtime/files.ts";
+import { FileReader } from "../../io/mod.ts";
 import { CHUNK_SIZE, type Content, type InflationBudget, through } from "./bytes.ts";
 
 // Entries are found through the central directory and checked against their CRC. fflate's streaming reader does

@@ -1,4 +1,4 @@
-import { isoTime } from "../../model/mod.ts";
+import { isoTime } from "../../base/mod.ts";
 
 const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 const CLOCK = /\b(\d\d?):(\d\d)(?::(\d\d))?(?: ?([ap])m\b)?/i;

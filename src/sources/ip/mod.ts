@@ -1,6 +1,8 @@
 import { Buffer } from "node:buffer";
 import { sep } from "node:path";
-import { isoTime, type SourceInfo } from "../../model/mod.ts";
+import * as lines from "./line_lists.ts";
+import { isoTime } from "../../base/mod.ts";
+import type { SourceInfo } from "../../model/mod.ts";
 import type { InputFile, Sink, SourceFormat } from "../format.ts";
 import { readFeodo, readThreatfoxCsv, readThreatfoxJson, readUrlhaus } from "./abuse_ch.ts";
 import { headerDate } from "./dates.ts";
@@ -8,7 +10,6 @@ import { type Declaration, existing, parseIpList, readSourcesFile } from "./decl
 import type { Layout } from "./feed.ts";
 import { readGeo } from "./geo.ts";
 import { readSpamhausJson, readWarningList } from "./json_lists.ts";
-import * as lines from "./line_lists.ts";
 import { Listing } from "./listing.ts";
 import { asDeclared, type Reading, recognise, whyUnread } from "./recognise.ts";
 import { readC2IntelFeeds, readSightings, threatTypeOf } from "./table.ts";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseCpe, parseRelease } from "../../../src/model/mod.ts";
+import { parseCpe, parseRelease } from "../../../src/naming/mod.ts";
 import { cvss3BaseScore } from "../../../src/sources/advisories/cvss.ts";
 import { readCnaAffected, readConfigurations } from "../../../src/sources/advisories/mod.ts";
 import { readOsvAffected } from "../../../src/sources/advisories/osv_affected.ts";

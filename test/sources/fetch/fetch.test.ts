@@ -6,7 +6,7 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import { zipSync } from "fflate";
 import { pack } from "tar-stream";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { buildPayload } from "../../../src/build/mod.ts";
+import { buildPayload } from "../../../src/builder/mod.ts";
 import { catalogueOf } from "../../../src/sources/fetch/catalogue.ts";
 import { fetchGaps, fetchSources, publicCatalogue } from "../../../src/sources/fetch/mod.ts";
 import { allFormats, ipInputs } from "../../../src/sources/mod.ts";

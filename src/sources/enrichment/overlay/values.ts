@@ -1,6 +1,7 @@
 import { Buffer } from "node:buffer";
 import { z } from "zod";
-import { isoTime, oneLine, parseCveId, webLink } from "../../../model/mod.ts";
+import { isoTime } from "../../../base/mod.ts";
+import { oneLine, parseCveId, webLink } from "../../../model/mod.ts";
 
 // Each of these takes a JSON value, or the text that a spreadsheet's cell holds for it. A message follows the value.
 

@@ -1,4 +1,5 @@
-import { type DetectionRule, isoTime } from "../../../model/mod.ts";
+import { isoTime } from "../../../base/mod.ts";
+import type { DetectionRule } from "../../../model/mod.ts";
 import type { InputFile, Sink } from "../../format.ts";
 import { cvesIn, firstMention, NAMES_NO_CVE } from "../mentions.ts";
 

@@ -1,0 +1,129 @@
+/** The snapshot that a server is serving, and the swap from one to the next. */
+import { setImmediate } from "node:timers";
+import { messageOf } from "../base/mod.ts";
+import { type Changes, type Dataset, type IpView, loadLedger, openDataset } from "../dataset/mod.ts";
+import { lackedSignals } from "../model/mod.ts";
+import { collectGarbage } from "../platform/mod.ts";
+import { allowListPath, type Install, pathOf, readAllowList, staleAt } from "../store/mod.ts";
+import type { Served } from "./appliance.ts";
+import { fileVersion } from "./polling.ts";
+
+interface Current {
+  install: Install;
+  served: Served;
+  /** The allow list's file as `served` reflects it. */
+  allowListVersion: string;
+  /** Gives up the hold that being live is. */
+  release(): void;
+}
+
+export class Live {
+  #current: Current | undefined;
+  /** The last list that could be read. */
+  #allowList: string[] | undefined;
+
+  constructor(private readonly dataDir: string, private readonly onAllowList: (problem?: string) => void) {}
+
+  get served(): Served | undefined {
+    return this.#current?.served;
+  }
+
+  get install(): Install | undefined {
+    return this.#current?.install;
+  }
+
+  /** Loads a snapshot that the ledger has been brought to, and serves it. On failure the old one stays. */
+  async swapTo(install: Install): Promise<void> {
+    const dataset = await openDataset(install.indexDir);
+    const hold = holds(dataset);
+    const release = hold();
+    try {
+      const stamp = await loadLedger(pathOf(this.dataDir, "ledger"));
+      const allowListVersion = await fileVersion(allowListPath(this.dataDir));
+      const ips = await this.#view(dataset);
+      // No await from here on: no request may get the old data after the stamp's time.
+      const served = serve(install, { dataset, hold, ips, changes: stamp(Date.now()) });
+      this.#replace({ install, served, allowListVersion, release });
+    } catch (error) {
+      release();
+      throw error;
+    }
+  }
+
+  /** Applies the allow list again if its file has changed. */
+  async followAllowList(): Promise<void> {
+    const allowListVersion = await fileVersion(allowListPath(this.dataDir));
+    const current = this.#current;
+    if (!current || current.allowListVersion === allowListVersion) return;
+    const release = current.served.hold();
+    try {
+      const served = serve(current.install, { ...current.served, ips: await this.#view(current.served.dataset) });
+      if (this.#current === current) this.#current = { ...current, served, allowListVersion };
+    } finally {
+      release();
+    }
+  }
+
+  /** A feed without the allow list could cut the site off, so with no readable list there is no feed. */
+  async #view(dataset: Dataset): Promise<IpView | undefined> {
+    try {
+      this.#allowList = await readAllowList(this.dataDir);
+      this.onAllowList();
+    } catch (error) {
+      const effect = this.#allowList ? "The last readable allow list stays in force." : "No addresses are served.";
+      this.onAllowList(`${messageOf(error)} ${effect}`);
+    }
+    return this.#allowList && await dataset.ips?.view(this.#allowList);
+  }
+
+  #replace(next: Current | undefined): void {
+    const old = this.#current;
+    this.#current = next;
+    // A request that took the old one in this turn of the event loop may still be using it, without a hold.
+    if (old) setImmediate(old.release);
+  }
+
+  close(): void {
+    this.#replace(undefined);
+  }
+}
+
+function serve(
+  { id, manifest }: Install,
+  { dataset, changes, ips, hold }: {
+    dataset: Dataset;
+    changes: Changes;
+    ips: IpView | undefined;
+    hold: Served["hold"];
+  },
+): Served {
+  const ipId = ips?.allowListId ? `${id}-${ips.allowListId}` : id;
+  return {
+    id,
+    ipId,
+    manifest,
+    lacks: lackedSignals(manifest),
+    dataset,
+    changes,
+    ips,
+    staleAt: staleAt(manifest),
+    hold,
+  };
+}
+
+/** Counts who is using a dataset, and closes it after the last. */
+function holds(dataset: Dataset): Served["hold"] {
+  let count = 0;
+  return () => {
+    let held = true;
+    count++;
+    return () => {
+      if (!held) return;
+      held = false;
+      if (--count > 0) return;
+      dataset.close();
+      // Its large arrays are outside the heap, where they would wait long for a collection to be due.
+      setTimeout(collectGarbage);
+    };
+  };
+}

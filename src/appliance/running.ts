@@ -1,0 +1,216 @@
+/** The data directory under a running server: follows the state file, and imports from watched folders and sync. */
+import { resolve } from "node:path";
+import process from "node:process";
+import { codeOf, type Log, messageOf, RedoubtError } from "../base/mod.ts";
+import { lock } from "../io/mod.ts";
+import type { Status } from "../model/mod.ts";
+import { refusalOf } from "../snapshot/mod.ts";
+import {
+  auditRefusal,
+  clearServerNote,
+  composeStatus,
+  type History,
+  historyReader,
+  type JobRunner,
+  pathOf,
+  prepareDataDir,
+  readInstall,
+  readServerNote,
+  readState,
+  runJobInChild,
+  type ServerNote,
+  warningsAbout,
+  writeServerNote,
+} from "../store/mod.ts";
+import type { Appliance, Served } from "./appliance.ts";
+import { Live } from "./live.ts";
+import { fileVersion, poll, serial } from "./polling.ts";
+import { Watcher } from "./watch.ts";
+
+const FOLLOW_MS = 50;
+const WATCH_MS = 1000;
+const RETRY_MS = { first: 5000, most: 300_000 };
+
+/** Long enough for a command that only asks whether a server runs, and for a server that was just killed. */
+const LOCK_PATIENCE_MS = 1000;
+
+export interface ApplianceOptions {
+  watch: string[];
+  /** How often watched folders are looked at. */
+  watchIntervalMs?: number;
+  log: Log;
+  /** Where heavy work is done: by default, in a child process. */
+  runJob?: JobRunner;
+}
+
+export interface RunningAppliance extends Appliance {
+  /** Imports a file off the serving thread, and returns once it is live. A refusal is a RedoubtError. */
+  importFile(file: string, options: { via: "watch" | "sync" }): Promise<void>;
+  /** Shows a standing problem in `status` until it is set to undefined. */
+  setWarning(topic: string, message: string | undefined): void;
+}
+
+/** Takes the data directory's server lock, verifies and loads the live snapshot, and follows it from then on. */
+export async function startAppliance(dataDir: string, options: ApplianceOptions): Promise<RunningAppliance> {
+  await prepareDataDir(dataDir);
+  const server = new Server(resolve(dataDir), await lockAsServer(dataDir), options);
+  try {
+    await server.start();
+    return server;
+  } catch (error) {
+    await server.close();
+    throw error;
+  }
+}
+
+async function lockAsServer(dataDir: string): Promise<Disposable> {
+  const other = await readServerNote(dataDir);
+  return await lock(pathOf(dataDir, "serverLock"), (waitedMs) => {
+    if (waitedMs < LOCK_PATIENCE_MS) return;
+    throw new RedoubtError(
+      "already_serving",
+      `Another server${typeof other === "object" ? ` (process ${other.pid})` : ""} is already running on the data ` +
+        `directory "${dataDir}". Stop it, or give this one a directory of its own.`,
+    );
+  });
+}
+
+class Server implements RunningAppliance {
+  readonly #live: Live;
+  readonly #history: () => Promise<History>;
+  readonly #runJob: JobRunner;
+  readonly #stop = new AbortController();
+  /** Jobs and swaps take turns, so that the ledger is always that of the snapshot being loaded. */
+  readonly #inTurn = serial();
+  readonly #noteInTurn = serial();
+  readonly #warnings = new Map<string, string>();
+  readonly #loops: Promise<void>[] = [];
+  #followed: Pick<ServerNote, "revision" | "failure"> = { revision: -1 };
+  #stateVersion = "";
+  #retry = { at: Infinity, afterMs: RETRY_MS.first };
+  #noteIsBehind = false;
+
+  constructor(
+    private readonly dataDir: string,
+    private readonly serverLock: Disposable,
+    private readonly options: ApplianceOptions,
+  ) {
+    this.#live = new Live(dataDir, (problem) => this.#warn("allow list", problem));
+    this.#history = historyReader(dataDir);
+    this.#runJob = options.runJob ?? runJobInChild;
+  }
+
+  async start(): Promise<void> {
+    await clearServerNote(this.dataDir);
+    await this.#follow();
+    this.#poll("state", FOLLOW_MS, () => this.#inTurn(() => this.#follow()));
+    this.#poll("allow list", FOLLOW_MS, () => this.#live.followAllowList());
+    const { watch, watchIntervalMs = WATCH_MS, log } = this.options;
+    if (watch.length === 0) return;
+    const watcher = new Watcher(this.dataDir, watch, { appliance: this, log });
+    this.#poll("watched folders", watchIntervalMs, () => watcher.look());
+  }
+
+  #poll(what: string, everyMs: number, look: () => Promise<void>): void {
+    const topic = `following ${what}`;
+    this.#loops.push(poll(() => look().then(() => this.setWarning(topic, undefined)), {
+      everyMs,
+      signal: this.#stop.signal,
+      onError: (error) => this.#warn(topic, `Cannot follow the ${what}: ${messageOf(error)}`),
+    }));
+  }
+
+  /** Serves what the state file names, if that has changed or an earlier failure is due another try. */
+  async #follow(): Promise<void> {
+    const version = await fileVersion(pathOf(this.dataDir, "state"));
+    const starting = this.#stateVersion === "";
+    if (version !== this.#stateVersion || performance.now() >= this.#retry.at) {
+      const { revision, kept: [wanted] } = await readState(this.dataDir);
+      let failure: string | undefined;
+      if (starting || wanted?.folder !== this.#live.install?.folder) failure = await this.#load().catch(messageOf);
+      if (this.#stop.signal.aborted) return;
+      const afterMs = failure ? Math.min(2 * this.#retry.afterMs, RETRY_MS.most) : RETRY_MS.first;
+      this.#retry = { at: failure ? performance.now() + this.#retry.afterMs : Infinity, afterMs };
+      [this.#stateVersion, this.#followed, this.#noteIsBehind] = [version, { revision, failure }, true];
+      this.#warn("load", failure && `The live snapshot is not being served. ${failure}`);
+    }
+    if (this.#noteIsBehind) await this.#writeNote();
+  }
+
+  /** Returns why what is served is not the live snapshot, if it is not. */
+  async #load(): Promise<string | undefined> {
+    const { dataDir, options: { log } } = this;
+    const job = { kind: "prepare", dataDir, serving: this.#live.served !== undefined } as const;
+    const { folder, warnings, failure } = await this.#runJob(job, this.#stop.signal);
+    this.#warn("recovery", warnings.join(" ") || undefined);
+    if (folder === undefined || folder === this.#live.install?.folder) return failure;
+    const install = await readInstall(dataDir, folder);
+    if (!install) return `Its folder "${folder}" changed while it was being loaded.`;
+    await this.#live.swapTo(install);
+    log("info", "Serving a snapshot", { snapshot: install.id, sequence: install.manifest.sequence });
+    for (const warning of await warningsAbout(dataDir, install, Date.now())) log("warn", warning);
+    return failure;
+  }
+
+  /** A note that can't be written, as on a full disk, is tried again at the next look. */
+  #writeNote(): Promise<void> {
+    return this.#noteInTurn(async () => {
+      if (this.#stop.signal.aborted) return;
+      this.#noteIsBehind = false;
+      const note = { pid: process.pid, ...this.#followed, warnings: [...this.#warnings.values()] };
+      await writeServerNote(this.dataDir, note).catch(() => this.#noteIsBehind = true);
+    });
+  }
+
+  #warn(topic: string, message: string | undefined): void {
+    if (message !== undefined && message !== this.#warnings.get(topic)) this.options.log("error", message);
+    this.setWarning(topic, message);
+  }
+
+  setWarning(topic: string, message: string | undefined): void {
+    if (message === this.#warnings.get(topic)) return;
+    if (message === undefined) this.#warnings.delete(topic);
+    else this.#warnings.set(topic, message);
+    void this.#writeNote();
+  }
+
+  current(): Served | undefined {
+    return this.#live.served;
+  }
+
+  async status(): Promise<Status> {
+    const history = await this.#history();
+    const { install, served } = this.#live;
+    const live = install && served && { install, asOf: served.changes.asOf, ips: served.ips };
+    return await composeStatus(this.dataDir, {
+      live,
+      history,
+      warnings: [...this.#warnings.values()],
+      now: Date.now(),
+    });
+  }
+
+  importFile(file: string, { via }: { via: "watch" | "sync" }): Promise<void> {
+    return this.#inTurn(async () => {
+      const { dataDir } = this;
+      await this.#runJob({ kind: "import", dataDir, file, via }, this.#stop.signal).catch(async (error) => {
+        if (codeOf(error) !== "worker_failed" || this.#stop.signal.aborted) throw error;
+        // A job that died has recorded nothing.
+        const refusal = refusalOf(error, "import", file);
+        await auditRefusal(dataDir, refusal, { via, file, sequence: null });
+        throw refusal;
+      });
+      await this.#follow();
+      const { failure } = this.#followed;
+      if (failure) throw new RedoubtError("not_served", `"${file}" is installed, but cannot be served: ${failure}`);
+    });
+  }
+
+  async close(): Promise<void> {
+    if (this.#stop.signal.aborted) return;
+    this.#stop.abort();
+    await Promise.all([...this.#loops, this.#inTurn(async () => {}), this.#noteInTurn(async () => {})]);
+    this.#live.close();
+    await clearServerNote(this.dataDir).finally(() => this.serverLock[Symbol.dispose]());
+  }
+}

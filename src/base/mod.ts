@@ -1,0 +1,7 @@
+/** Text, time, errors, ordering and pacing. It knows nothing of the product. */
+export * from "./compare.ts";
+export * from "./errors.ts";
+export * from "./log.ts";
+export * from "./pace.ts";
+export * from "./text.ts";
+export * from "./time.ts";

@@ -1,0 +1,88 @@
+import type { Statement, VersionEvent, VersionRange } from "../../model/mod.ts";
+import { schemeOfSpace } from "../../naming/mod.ts";
+import { parseRemembered as parse, type Scheme, SCHEMES } from "../../versions/mod.ts";
+
+/** OSV's "from the start", which is below even the versions that sort below 0. */
+const START = "0";
+
+/** The statement with its timelines turned into ranges, and without the single versions that those hold. */
+export function withRanges(statement: Statement): Statement {
+  if (!statement.timelines) return statement;
+  const { timelines, versions = [], ...rest } = statement;
+  const scheme = SCHEMES[schemeOfSpace(statement.space)];
+  const hasBranches = statement.source === "cna" || statement.source === "adp";
+  const ranges = [
+    ...rest.ranges ?? [],
+    ...timelines.flatMap((events) => rangesOf(inOrder(events, scheme), hasBranches)),
+  ];
+  const outside = versions.filter((version) => !ranges.some((range) => holds(range, version, scheme)));
+  return { ...rest, ...ranges.length > 0 && { ranges }, ...outside.length > 0 && { versions: outside } };
+}
+
+/** Events that can't all be compared stay as the source listed them. */
+function inOrder(events: VersionEvent[], scheme: Scheme): VersionEvent[] {
+  if (events.length <= 2 || events.some(([, version]) => parse(scheme, version) === undefined)) return events;
+  return events.toSorted(([, a], [, b]) =>
+    a === START || b === START
+      ? Number(b === START) - Number(a === START)
+      : scheme.compare(parse(scheme, a), parse(scheme, b))
+  );
+}
+
+/** With `hasBranches`, a second fix in a row says that the first one mended only its own branch. */
+function rangesOf(events: VersionEvent[], hasBranches: boolean): VersionRange[] {
+  const ranges: VersionRange[] = [];
+  let open: VersionRange | undefined;
+  let lastFix: string | undefined;
+  for (const [kind, version] of events) {
+    if (kind === "introduced") {
+      open ??= version === START ? {} : { from: version };
+      continue;
+    }
+    if (hasBranches && kind === "fixed" && !open) {
+      // "Through 6.3.1" and "unaffected at 6.4" are one range, and the second names its fix.
+      const { through, ...start } = ranges.at(-1) ?? {};
+      if (through) ranges[ranges.length - 1] = { ...start, fixed: version };
+      else if (lastFix) open = afterBranch(lastFix, version);
+    }
+    if (open && kind === "last_affected") ranges.push({ ...open, through: version });
+    else if (open && version !== (open.from ?? START)) ranges.push({ ...open, fixed: version });
+    if (kind === "limit") return ranges;
+    [open, lastFix] = [undefined, version];
+  }
+  return open ? [...ranges, open] : ranges;
+}
+
+/** After fixes in `10.2.0-h3` and `10.2.1-h2`, what follows `10.2.0.*` is affected again. */
+function afterBranch(fix: string, nextFix: string): VersionRange | undefined {
+  const [numbers, next] = [fix, nextFix].map((version) => /^\d+(?:\.\d+)*/.exec(version)?.[0].split(".") ?? []);
+  const fork = numbers!.findIndex((number, index) => number !== next![index]);
+  const branch = numbers!.slice(0, fork + 1).join(".");
+  return fork < 0 || branch === fix ? undefined : { after: `${branch}.*` };
+}
+
+function holds({ from, fixed, through }: VersionRange, version: string, scheme: Scheme): boolean {
+  const value = parse(scheme, version);
+  const order = (bound: string): number => {
+    const limit = parse(scheme, bound);
+    return limit === undefined ? NaN : scheme.compare(value, limit);
+  };
+  return value !== undefined && (!from || order(from) >= 0) && (!fixed || order(fixed) < 0) &&
+    (!through || order(through) <= 0);
+}
+
+/** What is left where all is affected by default: the gaps between the unaffected ranges. */
+export function gapsBetween(unaffected: VersionRange[]): VersionRange[] {
+  const startOf = ({ from = START }: VersionRange): unknown => parse(SCHEMES.generic, from);
+  if (unaffected.some((range) => startOf(range) === undefined)) return [{}];
+  const gaps: VersionRange[] = [];
+  let open: VersionRange = {};
+  for (
+    const { from, fixed, through } of unaffected.toSorted((a, b) => SCHEMES.generic.compare(startOf(a), startOf(b)))
+  ) {
+    if (from !== undefined && from !== open.from) gaps.push({ ...open, fixed: from });
+    if (!(fixed ?? through)) return gaps;
+    open = fixed ? { from: fixed } : { after: through };
+  }
+  return [...gaps, open];
+}

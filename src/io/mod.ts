@@ -1,0 +1,9 @@
+/** Files, locks, archives, decoding, outbound HTTP and child processes. */
+export * from "./download.ts";
+export * from "./durable.ts";
+export * from "./files.ts";
+export * from "./http_client.ts";
+export * from "./lock.ts";
+export * from "./retry.ts";
+export * from "./network_error.ts";
+export * from "./proxy.ts";

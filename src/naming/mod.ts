@@ -1,0 +1,4 @@
+/** Package URLs, CPE names, ecosystems, releases and product names. */
+export * from "./cpe.ts";
+export * from "./ecosystems.ts";
+export * from "./product_names.ts";

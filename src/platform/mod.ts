@@ -1,0 +1,5 @@
+/** What differs between Deno and Bun. */
+export { consoleFiles, resvgWasm, simpleIcon, starterFiles } from "./assets.ts";
+export { collectGarbage, collectYoungGarbage, selfCommand, VERSION } from "./self.ts";
+export { type Handler, listen, type Listener, type TlsFiles } from "./serve.ts";
+export { nextTurn } from "./turn.ts";

@@ -29,10 +29,17 @@ export interface KeySettings {
 /** The one moment at which a key's text is known. */
 export type IssuedKey = KeyInfo & { key: string };
 
+interface NewSecret {
+  /** A text that clients already hold, in place of a generated one. */
+  secret?: string;
+  /** Called before the change is saved. If it throws, as when the text cannot be printed, nothing changes. */
+  show?: (key: IssuedKey) => void;
+}
+
 /** Makes a key, or registers `secret` as one. The data directory must exist. */
 export function createKey(
   dataDir: string,
-  settings: KeySettings & { plan: PlanName; secret?: string },
+  settings: KeySettings & NewSecret & { plan: PlanName },
 ): Promise<IssuedKey> {
   return editKeys(dataDir, (keys, write) => {
     const { key, hash } = newSecret(keys, settings.secret);
@@ -49,7 +56,9 @@ export function createKey(
       secrets: [{ hash, expires_at: null }],
     }, settings);
     write(saveKey(record));
-    return { ...describeKey({ record, usage: noUsage(), slots: [] }), key };
+    const issued = { ...describeKey({ record, usage: noUsage(), slots: [] }), key };
+    settings.show?.(issued);
+    return issued;
   });
 }
 
@@ -73,7 +82,7 @@ export function updateKey(dataDir: string, which: string, settings: KeySettings)
 export function rotateKey(
   dataDir: string,
   which: string,
-  { overlapMs, secret }: { overlapMs: number; secret?: string },
+  { overlapMs, secret, show }: NewSecret & { overlapMs: number },
 ): Promise<IssuedKey> {
   return editKeys(dataDir, (keys, write) => {
     const state = findLiveKey(keys, which);
@@ -82,7 +91,9 @@ export function rotateKey(
     const old = state.record.secrets.map((each) => ({ ...each, expires_at: earlier(each.expires_at, end) }));
     const record = { ...state.record, secrets: [...old, { hash, expires_at: null }] };
     write(saveKey(record));
-    return { ...describeKey({ ...state, record }), key };
+    const issued = { ...describeKey({ ...state, record }), key };
+    show?.(issued);
+    return issued;
   });
 }
 

@@ -1,11 +1,10 @@
-import { chmod, lstat, realpath, stat, writeFile } from "node:fs/promises";
 import process from "node:process";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { messageOf, RedoubtError } from "../base/mod.ts";
-import { replaceFile } from "../io/mod.ts";
+import { RedoubtError } from "../base/mod.ts";
 import { BLOCKLIST_FORMATS, type BlocklistOptions, THREAT_TYPES } from "../model/mod.ts";
 import { openInstalled } from "../store/mod.ts";
 import { dataOption, jsonOption, parsePositiveInteger, report, warn } from "./common.ts";
+import { writeOutputFile } from "./output.ts";
 
 interface Flags extends Omit<BlocklistOptions, "family" | "includeRanges"> {
   data: string;
@@ -60,23 +59,7 @@ async function blocklist({ data, family, ranges, out, json, ...options }: Flags)
     includeRanges: ranges,
   });
   if (omitted > 0) warn(`--max left out the ${omitted} least confident entries.`);
-  if (!out) return await new Promise((resolve) => process.stdout.write(body, () => resolve()));
-  await writeOut(out, body);
+  if (!out) return void process.stdout.write(body);
+  await writeOutputFile(out, body);
   report({ json }, { file: out, entries, omitted }, () => [`Wrote ${entries} entries to "${out}".`]);
-}
-
-/** A file that is there keeps its permissions, a link stays a link, and a pipe or device is written to, not replaced. */
-async function writeOut(out: string, body: Uint8Array): Promise<void> {
-  try {
-    const existing = await stat(out).catch(() => undefined);
-    if (existing && !existing.isFile()) return await writeFile(out, body);
-    const isLink = existing && (await lstat(out)).isSymbolicLink();
-    await replaceFile(isLink ? await realpath(out) : out, async (partial) => {
-      await writeFile(partial, body, { flag: "wx" });
-      if (existing) await chmod(partial, existing.mode);
-    });
-  } catch (cause) {
-    const reason = messageOf(cause).replace(/, \w+ '.*/, "");
-    throw new RedoubtError("write_failed", `Cannot write "${out}": ${reason}. Check --out.`, { cause });
-  }
 }

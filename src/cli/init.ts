@@ -3,7 +3,7 @@ import process from "node:process";
 import type { Command } from "commander";
 import { createKey, type IssuedKey, listKeys } from "../access/mod.ts";
 import { RedoubtError } from "../base/mod.ts";
-import { fingerprint, readPublicKey } from "../snapshot/mod.ts";
+import { fingerprint, type PublicKey, readPublicKey } from "../snapshot/mod.ts";
 import { giveDataDirTo, prepareDataDir, readTrustedKeys, trustKey } from "../store/mod.ts";
 import { collect, dataOption, jsonOption, report } from "./common.ts";
 import { auditKey } from "./key.ts";
@@ -35,7 +35,13 @@ async function init(flags: Flags): Promise<void> {
   if (owner) giveDataDirTo(data, owner);
   for (const key of keys) await trustKey(data, key);
   const trusted = await readTrustedKeys(data);
-  const apiKey = await firstApiKey(data);
+  const show = (apiKey?: IssuedKey): void => reportReady(flags, trusted, apiKey);
+  if ((await listKeys(data)).length > 0) return show();
+  await auditKey(data, "key_created", await createKey(data, { plan: "pro", slots: "unlimited", name: "first", show }));
+}
+
+function reportReady(flags: Flags, trusted: PublicKey[], apiKey: IssuedKey | undefined): void {
+  const { data } = flags;
   const result = { data, trusted: trusted.map(describeKey), id: apiKey?.id ?? null, key: apiKey?.key ?? null };
   report(flags, result, () => [
     `The data directory "${data}" is ready.`,
@@ -50,12 +56,6 @@ async function init(flags: Flags): Promise<void> {
     "Next:",
     ...nextSteps(data, trusted.length > 0).map((step) => `  ${step}`),
   ]);
-  if (apiKey) await auditKey(data, "key_created", apiKey);
-}
-
-async function firstApiKey(dataDir: string): Promise<IssuedKey | undefined> {
-  if ((await listKeys(dataDir)).length > 0) return undefined;
-  return await createKey(dataDir, { plan: "pro", slots: "unlimited", name: "first" });
 }
 
 function nextSteps(dataDir: string, trustsAKey: boolean): string[] {

@@ -1,4 +1,4 @@
-import { readFile, writeFile } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import process from "node:process";
 import { buffer } from "node:stream/consumers";
 import { type Command, InvalidArgumentError, Option } from "commander";
@@ -7,6 +7,7 @@ import { messageOf, RedoubtError, table } from "../base/mod.ts";
 import { type Limit, PLAN_NAMES, type PlanName } from "../model/mod.ts";
 import { audit, prepareDataDir, requireDataDir } from "../store/mod.ts";
 import { dataOption, jsonOption, parseDuration, report, warn } from "./common.ts";
+import { writeOutputFile } from "./output.ts";
 
 interface Flags {
   data: string;
@@ -97,8 +98,8 @@ function reportIssued(flags: Flags & { fromStdin?: boolean }, { key, ...info }: 
 }
 
 async function create(flags: Flags & access.KeySettings & { plan: PlanName; fromStdin?: boolean }): Promise<void> {
-  const key = await access.createKey(flags.data, { ...flags, secret: await heldKey(flags) });
-  reportIssued(flags, key, `Created ${key.id}: ${describe(key)}.`);
+  const show = (key: access.IssuedKey): void => reportIssued(flags, key, `Created ${key.id}: ${describe(key)}.`);
+  const key = await access.createKey(flags.data, { ...flags, secret: await heldKey(flags), show });
   await auditKey(flags.data, "key_created", key);
 }
 
@@ -133,9 +134,12 @@ async function update(which: string, flags: Flags & access.KeySettings): Promise
 }
 
 async function rotate(which: string, flags: Flags & { overlap: number; fromStdin?: boolean }): Promise<void> {
-  const key = await access.rotateKey(flags.data, which, { overlapMs: flags.overlap, secret: await heldKey(flags) });
-  const old = key.overlap_ends_at ? `works until ${key.overlap_ends_at}` : "no longer works";
-  reportIssued(flags, key, `Rotated ${key.id}. The old key ${old}.`);
+  const show = (key: access.IssuedKey): void => {
+    const old = key.overlap_ends_at ? `works until ${key.overlap_ends_at}` : "no longer works";
+    reportIssued(flags, key, `Rotated ${key.id}. The old key ${old}.`);
+  };
+  const secret = await heldKey(flags);
+  const key = await access.rotateKey(flags.data, which, { overlapMs: flags.overlap, secret, show });
   await auditKey(flags.data, "key_rotated", key);
 }
 
@@ -177,9 +181,7 @@ async function exportAll(flags: Flags & { out?: string }): Promise<void> {
   if (out === undefined) {
     process.stdout.write(text);
   } else {
-    await writeFile(out, text, { mode: 0o600 }).catch((cause) => {
-      throw new RedoubtError("unwritable", `Cannot write "${out}": ${messageOf(cause)}`, { cause });
-    });
+    await writeOutputFile(out, text, { mode: 0o600 });
     report(flags, { file: out, keys }, () => [`Wrote "${out}". Keys: ${keys}.`]);
   }
   await audit(flags.data, "keys_exported", { keys });

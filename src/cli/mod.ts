@@ -10,6 +10,7 @@ import { CommandWithVariables } from "./environment.ts";
 import { addHealth } from "./health.ts";
 import { addInit } from "./init.ts";
 import { addKey } from "./key.ts";
+import { watchStandardStreams } from "./output.ts";
 import { addScan } from "./scan.ts";
 import { addServe } from "./serve.ts";
 import { addBuild } from "./snapshot_build.ts";
@@ -42,6 +43,12 @@ function createProgram(): Command {
  * throwing, or sets `process.exitCode` for a status with a meaning of its own.
  */
 export async function runCli(argv: string[]): Promise<number> {
+  const drain = watchStandardStreams();
+  const status = await runCommand(argv);
+  return await drain() ? 1 : status;
+}
+
+async function runCommand(argv: string[]): Promise<number> {
   try {
     await createProgram().parseAsync(argv, { from: "user" });
     return Number(process.exitCode ?? 0);

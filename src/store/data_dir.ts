@@ -70,11 +70,20 @@ async function checkFormat(dataDir: string): Promise<boolean> {
   return marker !== "missing";
 }
 
-/** Replaces a small file in the data directory, atomically and durably, as the directory's owner's alone. */
-export function writeDataFile(dataDir: string, file: string, content: string | Uint8Array): Promise<void> {
+/**
+ * Replaces a small file in the data directory, atomically and durably, readable only by the directory's owner.
+ * `beforeReplace` runs once the content is on the disk, and cancels the change by throwing: the place to audit it.
+ */
+export function writeDataFile(
+  dataDir: string,
+  file: string,
+  content: string | Uint8Array,
+  beforeReplace?: () => Promise<void>,
+): Promise<void> {
   return replaceFile(file, async (partial) => {
-    await writeFile(partial, content, { flag: "wx", mode: 0o600 });
+    await writeFile(partial, content, { flag: "wx", mode: 0o600, flush: beforeReplace !== undefined });
     handOver(dataDir, partial);
+    await beforeReplace?.();
   });
 }
 

@@ -49,9 +49,9 @@ export async function trustKey(dataDir: string, key: PublicKey): Promise<boolean
       `Cannot trust key ${key.id}: a different key with that id is trusted. One of them is forged: compare fingerprints.`,
     );
   }
-  // Recorded first: no key is ever trusted without a trace.
-  await audit(dataDir, "trust_added", { key_id: key.id, fingerprint: fingerprint(key) });
-  await writeDataFile(dataDir, keyFile(dataDir, key.id, "pub"), formatPublicKey(key));
+  // Recorded before it takes effect: no key is ever trusted without a trace.
+  const record = (): Promise<void> => audit(dataDir, "trust_added", { key_id: key.id, fingerprint: fingerprint(key) });
+  await writeDataFile(dataDir, keyFile(dataDir, key.id, "pub"), formatPublicKey(key), record);
   await rm(keyFile(dataDir, key.id, "removed"), { force: true });
   return true;
 }

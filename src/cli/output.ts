@@ -87,7 +87,19 @@ function writeWhole(fd: number, bytes: Uint8Array): void {
   try {
     for (let written = 0; written < bytes.length;) written += writeSync(fd, bytes, written);
   } catch (error) {
-    if (before.isFile() && fstatSync(fd).size > before.size) ftruncateSync(fd, before.size);
+    if (before.isFile()) truncateTo(fd, before.size);
     throw error;
+  }
+}
+
+/** Deno keeps some refused bytes in a buffer, and would write them at exit. A write that succeeds has emptied it. */
+function truncateTo(fd: number, size: number): void {
+  for (let isFlushed = false; fstatSync(fd).size > size;) {
+    ftruncateSync(fd, size);
+    try {
+      isFlushed ||= writeSync(fd, "\n") > 0;
+    } catch {
+      // What did get written goes in the next round.
+    }
   }
 }

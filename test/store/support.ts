@@ -2,6 +2,7 @@ import { Buffer } from "node:buffer";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
+import { startAppliance } from "../../src/appliance/mod.ts";
 import * as store from "../../src/store/mod.ts";
 import { createKey } from "../../src/access/mod.ts";
 import { start, tempDir } from "../support/program.ts";
@@ -23,7 +24,7 @@ export async function dataDirWith(...sequences: number[]): Promise<string> {
 /** An appliance in the test's own process. */
 export async function startInProcess(dataDir: string, options: Partial<store.ApplianceOptions> = {}) {
   const logs: string[] = [];
-  const appliance = await store.startAppliance(dataDir, {
+  const appliance = await startAppliance(dataDir, {
     watch: [],
     watchIntervalMs: 10,
     log: (level, message) => logs.push(`${level}: ${message}`),

@@ -2,6 +2,7 @@
 export * from "./compare.ts";
 export * from "./errors.ts";
 export * from "./log.ts";
+export * from "./memoize.ts";
 export * from "./pace.ts";
 export * from "./text.ts";
 export * from "./time.ts";

@@ -1,3 +1,4 @@
+/** Long work shares its thread with requests by giving the event loop a turn every few milliseconds. */
 import { nextTurn } from "../platform/mod.ts";
 
 const TURN_MS = 4;
@@ -5,18 +6,30 @@ const TURN_MS = 4;
 /** Long work, written as a generator that yields wherever it could pause. */
 export type Work<T> = Generator<void, T>;
 
-/** Runs to the end at once. */
-export function finish<T>(steps: Generator<unknown, T, void>): T {
-  for (let step = steps.next();; step = steps.next()) if (step.done) return step.value;
+/** Paces an asynchronous loop: `if (pacer.isDue) await pacer.pause()`. */
+export class Pacer {
+  #since = performance.now();
+
+  get isDue(): boolean {
+    return performance.now() - this.#since >= TURN_MS;
+  }
+
+  async pause(): Promise<void> {
+    await nextTurn();
+    this.#since = performance.now();
+  }
 }
 
-/** Does the work to its end, and gives the event loop a turn every few milliseconds. */
-export async function paced<T>(work: Work<T>): Promise<T> {
-  for (let since = performance.now();;) {
-    const step = work.next();
+/** Runs the work to its end without pausing. */
+export function finish<T>(work: Generator<unknown, T, void>): T {
+  for (let step = work.next();; step = work.next()) if (step.done) return step.value;
+}
+
+/** Runs the work to its end, with pauses. */
+export async function paced<T>(work: Generator<unknown, T, void>): Promise<T> {
+  const pacer = new Pacer();
+  for (let step = work.next();; step = work.next()) {
     if (step.done) return step.value;
-    if (performance.now() - since < TURN_MS) continue;
-    await nextTurn();
-    since = performance.now();
+    if (pacer.isDue) await pacer.pause();
   }
 }

@@ -1,6 +1,6 @@
 import type { DiskFile, IpDeclarations } from "../sources/mod.ts";
 import type { Progress } from "./context.ts";
-import type { Crew } from "./crew.ts";
+import type { WorkerPool } from "./worker_pool.ts";
 import { EpssScores } from "./epss_scores.ts";
 import { FactFiles } from "./fact_files.ts";
 import { FactStore } from "./fact_store.ts";
@@ -14,12 +14,12 @@ export function sizeOf(files: DiskFile[]): number {
   return files.reduce((sum, { size }) => sum + size, 0);
 }
 
-/** Has the crew read the files, in batches of about one size. */
+/** Has the workers read the files, in batches of about one size. */
 export async function gather(
   files: DiskFile[],
-  { declarations, crew, gathered, progress }: {
+  { declarations, pool, gathered, progress }: {
     declarations: IpDeclarations;
-    crew: Crew;
+    pool: WorkerPool;
     gathered: Gathered;
     progress: Progress;
   },
@@ -42,7 +42,7 @@ export async function gather(
   };
   progress("Reading sources", 0, total);
   const jobs = await Promise.all(
-    batches.map((files, at) => crew.start("readFiles", { files, declarations }, (bytes) => advance(at, bytes))),
+    batches.map((files, at) => pool.start("readFiles", { files, declarations }, (bytes) => advance(at, bytes))),
   );
   for (const [at, findings] of jobs.entries()) {
     gathered.add(await findings());

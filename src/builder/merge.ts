@@ -3,7 +3,7 @@ import { type TableName, TABLES } from "../model/mod.ts";
 import type { PayloadWriter, Row } from "../snapshot/mod.ts";
 import { finishAffected } from "./affected/finish.ts";
 import type { BuildContext, Progress } from "./context.ts";
-import type { Crew } from "./crew.ts";
+import type { WorkerPool } from "./worker_pool.ts";
 import { finishEnrichment } from "./enrichment/mod.ts";
 import type { Gathered } from "./gathered.ts";
 import type { Merged, Stretch } from "./records.ts";
@@ -14,8 +14,8 @@ const CVES_IN_A_JOB = 4000;
 /** Writes every table, each as soon as its rows are known, and returns the fields' coverage. */
 export async function merge(
   gathered: Gathered,
-  { crew, payload, progress, warn }: {
-    crew: Crew;
+  { pool, payload, progress, warn }: {
+    pool: WorkerPool;
     payload: PayloadWriter;
     progress: Progress;
     warn: BuildContext["warn"];
@@ -27,7 +27,7 @@ export async function merge(
   };
   progress("Merging addresses", 0, 1);
   const newestDate = tallies.map(({ contentDate }) => contentDate).sort().at(-1) ?? "";
-  const addresses = await crew.start("mergeAddresses", { ipFiles, newestDate });
+  const addresses = await pool.start("mergeAddresses", { ipFiles, newestDate });
 
   const cves = facts.groupByCve();
   const common = { factFiles: facts.files.files, siteVendors: [...facts.all("site_vendor")] };
@@ -35,7 +35,7 @@ export async function merge(
   for (let first = 0; first < cves.ids.length; first += CVES_IN_A_JOB) {
     const stretch: Stretch["cves"] = cves.ids.slice(first, first + CVES_IN_A_JOB)
       .map((id) => [id, cves.entriesOf(id).map(({ kind, place, cves }) => [kind, place, cves.length > 1])]);
-    jobs.push(await crew.start("mergeRecords", { ...common, cves: stretch }));
+    jobs.push(await pool.start("mergeRecords", { ...common, cves: stretch }));
   }
   const epss = gathered.epss.take(cves.has);
   write(await addresses());
@@ -47,9 +47,9 @@ export async function merge(
     write(merged.at(-1)!.runs, ["cve"]);
   }
 
-  await crew.dismiss();
+  await pool.close();
   progress("Writing the database", 0, 1);
-  const rows = new RowWriter(join(crew.dir, "last"));
+  const rows = new RowWriter(join(pool.dir, "last"));
   const context: BuildContext = { facts: (kind) => facts.all(kind), hasRecord: cves.has, rows, warn };
   finishAffected(merged.map(({ affected }) => affected), context);
   await finishEnrichment(merged.map(({ enrichment }) => enrichment), context);

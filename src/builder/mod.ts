@@ -1,4 +1,4 @@
-export { helpBuild } from "./crew.ts";
+export { runBuildWorker } from "./worker_pool.ts";
 export { type BuildInputs, buildPayload, type Progress } from "./payload.ts";
 export type { BuildReport } from "./report.ts";
 export { nextSequence, rememberSequence } from "./sequence.ts";

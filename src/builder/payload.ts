@@ -5,7 +5,7 @@ import { RedoubtError } from "../base/mod.ts";
 import { PayloadWriter } from "../snapshot/mod.ts";
 import { type DiskFile, fetchGaps, listFiles, readIpDeclarations } from "../sources/mod.ts";
 import type { Progress } from "./context.ts";
-import { Crew } from "./crew.ts";
+import { WorkerPool } from "./worker_pool.ts";
 import { gather, Gathered, sizeOf } from "./gathered.ts";
 import { dropFormerKevEntries } from "./kev_removals.ts";
 import { merge } from "./merge.ts";
@@ -25,9 +25,9 @@ export interface BuildInputs {
   progress?: Progress;
 }
 
-/** Past this many helpers, a build waits for the one process that writes the database. */
+/** Past this many workers, a build waits for the one process that writes the database. */
 const MOST_HELPERS = 4;
-/** With less input, helpers spend more time in starting and warming up than they save. */
+/** With less input, workers spend more time in starting and warming up than they save. */
 const LEAST_BYTES_FOR_HELPERS = 16 << 20;
 
 /** Reads the inputs and writes the payload database. The same inputs give the same file, in any order. */
@@ -40,9 +40,9 @@ export async function buildPayload(file: string, inputs: BuildInputs): Promise<B
   const files = await listFiles([...declarations.lists.map(({ file }) => file), ...inputs.paths]);
   const dir = mkdtempSync(join(inputs.workDir, "jobs-"));
   try {
-    await using crew = new Crew(dir, helpersFor(files, inputs.jobs));
+    await using pool = new WorkerPool(dir, workersFor(files, inputs.jobs));
     using gathered = new Gathered();
-    await gather(files, { declarations, crew, gathered, progress });
+    await gather(files, { declarations, pool, gathered, progress });
     const missing = await fetchGaps(inputs.paths);
     const warnings = [
       ...gathered.notices,
@@ -51,7 +51,7 @@ export async function buildPayload(file: string, inputs: BuildInputs): Promise<B
       ...dropFormerKevEntries(gathered.facts),
     ];
     using payload = new PayloadWriter(file);
-    const coverage = await merge(gathered, { crew, payload, progress, warn: (message) => void warnings.push(message) });
+    const coverage = await merge(gathered, { pool, payload, progress, warn: (message) => void warnings.push(message) });
     const { cve, ip, affected } = payload.commit();
     if (cve + ip + affected === 0) {
       const cause = warnings[0] ?? "Give it NVD, CVE, KEV or OSV files, or address lists.";
@@ -64,7 +64,7 @@ export async function buildPayload(file: string, inputs: BuildInputs): Promise<B
   }
 }
 
-function helpersFor(files: DiskFile[], jobs: BuildInputs["jobs"] = 1): number {
+function workersFor(files: DiskFile[], jobs: BuildInputs["jobs"] = 1): number {
   // Such a path as /dev/stdin means another file in another process.
   if (files.some(({ diskPath }) => /^\/(proc\/|dev\/(stdin|fd\/))/.test(diskPath))) return 0;
   const auto = sizeOf(files) < LEAST_BYTES_FOR_HELPERS ? 1 : Math.min(MOST_HELPERS, availableParallelism());

@@ -20,7 +20,7 @@ export function workFolder(parent: string): WorkFolder {
   } catch (cause) {
     throw new RedoubtError("not_writable", `Cannot write in "${parent}": ${messageOf(cause)}`, { cause });
   }
-  // A build's helpers may still be adding files.
+  // A build's workers may still be adding files.
   const remove = (): void => rmSync(path, { recursive: true, force: true, maxRetries: 5 });
   const handlers = Object.entries(EXIT_STATUS).map(([signal, status]) => {
     const handler = (): void => {

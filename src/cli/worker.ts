@@ -1,6 +1,6 @@
 import process from "node:process";
 import type { Command } from "commander";
-import { helpBuild } from "../builder/mod.ts";
+import { runBuildWorker } from "../builder/mod.ts";
 import { answerJob } from "../store/mod.ts";
 
 export function addWorker(parent: Command): void {
@@ -13,9 +13,9 @@ export function addWorker(parent: Command): void {
       const answer = await answerJob(request);
       process.stdout.write(answer, () => process.exit(0));
     });
-  parent.command("build-helper", { hidden: true })
+  parent.command("build-worker", { hidden: true })
     .description("do jobs for a running build")
     .argument("<version>")
     .argument("<dir>")
-    .action((version: string, dir: string) => helpBuild(version, dir));
+    .action((version: string, dir: string) => runBuildWorker(version, dir));
 }

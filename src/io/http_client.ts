@@ -10,6 +10,7 @@ import { PassThrough } from "node:stream";
 import tls from "node:tls";
 import { connectionError, NetworkError } from "./network_error.ts";
 import { basicAuth, type Environment, hostOf, portOf, proxyFor, webUrl } from "./proxy.ts";
+import { readAtMost } from "./streams.ts";
 
 /** How to reach servers, whatever is asked of them. */
 export interface Connection {
@@ -72,15 +73,8 @@ export async function request(url: URL, options: RequestOptions = {}): Promise<H
 }
 
 /** The whole body, refused past `maxBytes`. */
-export async function readBody(response: HttpResponse, maxBytes: number): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of response.body) {
-    size += chunk.length;
-    if (size > maxBytes) throw tooLarge(response, maxBytes);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
+export function readBody(response: HttpResponse, maxBytes: number): Promise<Buffer> {
+  return readAtMost(response.body, maxBytes, () => tooLarge(response, maxBytes));
 }
 
 export function tooLarge(response: HttpResponse, maxBytes: number): NetworkError {

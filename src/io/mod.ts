@@ -1,4 +1,6 @@
 /** Files, locks, archives, decoding, outbound HTTP and child processes. */
+export * from "./child.ts";
+export * from "./decode.ts";
 export * from "./download.ts";
 export * from "./durable.ts";
 export * from "./files.ts";
@@ -7,3 +9,5 @@ export * from "./lock.ts";
 export * from "./retry.ts";
 export * from "./network_error.ts";
 export * from "./proxy.ts";
+export * from "./streams.ts";
+export * from "./zip.ts";

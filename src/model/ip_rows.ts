@@ -55,15 +55,5 @@ export function blockOfKey(key: string): Block {
   return { first: addressOfKey(key.slice(0, -4)), hostBits: (key[0] === "4" ? 32 : 128) - Number(key.slice(-3)) };
 }
 
-/** Remembers recent results of a function of an address's sightings. Most addresses have the same as many others. */
-export function remembering<T>(compute: (sightings: string) => T): (sightings: string) => T {
-  const known = new Map<string, T>();
-  return (sightings) => {
-    let result = known.get(sightings);
-    if (result === undefined) {
-      if (known.size >= 20_000) known.clear();
-      known.set(sightings, result = compute(sightings));
-    }
-    return result;
-  };
-}
+/** How many sets of sightings to cache work on. Most addresses have the same set as many others. */
+export const CACHED_SIGHTINGS = 20_000;

@@ -2,13 +2,10 @@
  * A server's heavy work: verifying, unpacking, indexing and comparing. It runs in a child process of low priority, so
  * that requests do not wait for it, and its memory and libSQL handles go when it ends.
  */
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { constants, getPriority, setPriority } from "node:os";
-import { text } from "node:stream/consumers";
 import { codeOf, messageOf, RedoubtError } from "../base/mod.ts";
 import { INDEX_VERSION, servedSince } from "../dataset/mod.ts";
-import { tryLock } from "../io/mod.ts";
+import { startChild, tryLock } from "../io/mod.ts";
 import { selfCommand } from "../platform/mod.ts";
 import { pathOf, prepareDataDir } from "./data_dir.ts";
 import { importSnapshot, recordInLedger, tidyOrWarn } from "./import.ts";
@@ -91,31 +88,19 @@ export async function answerJob(request: string): Promise<string> {
 }
 
 export const runJobInChild: JobRunner = async (job, signal) => {
-  signal.throwIfAborted();
-  const { command, args } = selfCommand(["worker", JSON.stringify({ job, indexVersion: INDEX_VERSION })]);
-  const child = spawn(command, args);
-  // A job is safe to cut short at any point.
-  const kill = (): boolean => child.kill("SIGKILL");
-  signal.addEventListener("abort", kill);
-  try {
-    // With nothing being served yet, there is nobody to give way to.
-    if (child.pid !== undefined && (job.kind === "import" || job.serving)) lowerPriority(child.pid);
-    const [[status, killedBy], output, errors] = await Promise.all([
-      once(child, "exit"),
-      text(child.stdout),
-      text(child.stderr),
-    ]);
-    if (status !== 0) {
-      const cause = errors.trim().split("\n").at(-1) || "It may have run out of memory.";
-      throw new RedoubtError("worker_failed", `The indexing process ended with ${killedBy ?? status}. ${cause}`);
-    }
-    const answer = JSON.parse(output) as Answer;
-    if ("code" in answer) throw new RedoubtError(answer.code, answer.message);
-    return answer;
-  } finally {
-    signal.removeEventListener("abort", kill);
-    child.stdin.destroy();
+  let output = "";
+  const program = selfCommand(["worker", JSON.stringify({ job, indexVersion: INDEX_VERSION })]);
+  const child = startChild(program, { signal, onLine: (line) => output = line });
+  // With nothing being served yet, there is nobody to give way to.
+  if (child.pid !== undefined && (job.kind === "import" || job.serving)) lowerPriority(child.pid);
+  const failure = await child.ended;
+  if (failure) {
+    const cause = failure.lastError || "It may have run out of memory.";
+    throw new RedoubtError("worker_failed", `The indexing process ${failure.how}. ${cause}`);
   }
+  const answer = JSON.parse(output) as Answer;
+  if ("code" in answer) throw new RedoubtError(answer.code, answer.message);
+  return answer;
 };
 
 /** Lets a server's requests go before this process's work. */

@@ -12,7 +12,7 @@ import { rubygems } from "./rubygems.ts";
 import { semver } from "./semver.ts";
 import type { Scheme, SchemeName } from "./scheme.ts";
 
-export { parseRemembered } from "./remembered.ts";
+export { parseCached } from "./parse_cached.ts";
 export type { Scheme, SchemeName };
 export { withCpeUpdate } from "./generic.ts";
 export { upstreamVersion } from "./upstream_version.ts";

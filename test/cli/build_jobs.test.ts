@@ -1,4 +1,4 @@
-/** Builds that are spread over helper processes. */
+/** Builds that are spread over worker processes. */
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
@@ -24,7 +24,7 @@ function build(jobs: number, ...inputs: string[]) {
   return { out, ...launch(commandLine(["snapshot", "build", ...inputs, ...flags])) };
 }
 
-async function helpersOf(pid: number): Promise<number[]> {
+async function workersOf(pid: number): Promise<number[]> {
   const children = () =>
     readdirSync(`/proc/${pid}/task`).flatMap((task) =>
       readFileSync(`/proc/${pid}/task/${task}/children`, "utf8").match(/\d+/g)?.map(Number) ?? []
@@ -84,18 +84,18 @@ test("of two damaged files the first is named, and nothing is left behind", asyn
   expect(readdirSync(out)).toEqual([]);
 });
 
-test("a helper that is killed fails the build, which never signs a part of the data", async () => {
+test("a worker that is killed fails the build, which never signs a part of the data", async () => {
   const { out, child, finished } = build(2, writeFiles({ filler }));
-  process.kill((await helpersOf(child.pid!))[0]!, "SIGKILL");
-  expect(await finished).toMatchObject({ status: 1, stderr: expect.stringContaining("a helper process ended") });
+  process.kill((await workersOf(child.pid!))[0]!, "SIGKILL");
+  expect(await finished).toMatchObject({ status: 1, stderr: expect.stringContaining("a worker process ended") });
   expect(readdirSync(out)).toEqual([]);
 });
 
-test.each(["SIGTERM", "SIGKILL"] as const)("no helper outlives a build that gets %s", async (signal) => {
+test.each(["SIGTERM", "SIGKILL"] as const)("no worker outlives a build that gets %s", async (signal) => {
   const { out, child, stop } = build(2, writeFiles({ filler }));
-  const helpers = await helpersOf(child.pid!);
+  const workers = await workersOf(child.pid!);
   await stop(signal);
-  await expect.poll(() => helpers.filter(isRunning)).toEqual([]);
+  await expect.poll(() => workers.filter(isRunning)).toEqual([]);
   expect(readdirSync(out).filter((name) => signal === "SIGTERM" || !name.startsWith("."))).toEqual([]);
 });
 

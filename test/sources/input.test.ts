@@ -120,3 +120,16 @@ test("a changed byte of a ZIP never yields changed content", async () => {
     { seed: 1, numRuns: 400 },
   );
 });
+
+test("UTF-16 with a byte-order mark reads like UTF-8, whole or streamed", async () => {
+  const text = `é😀${LARGE.slice(0, 300_000)}`;
+  const little = Buffer.from(`\uFEFF${text}`, "utf16le");
+  const dir = writeFiles({ little, big: Buffer.from(little).swap16() });
+  expect(await readFolder(dir)).toEqual({ little: text, big: text });
+  const streamed = [];
+  for (const file of await listFiles([dir])) {
+    const visit = async (input) => void streamed.push(String(await buffer(input.chunks())));
+    await walkFile(file, { workDir: dir, progress: () => {}, visit });
+  }
+  expect(streamed).toEqual([text, text]);
+});

@@ -1,6 +1,6 @@
 import type { Statement, VersionEvent, VersionRange } from "../../model/mod.ts";
 import { schemeOfSpace } from "../../naming/mod.ts";
-import { parseRemembered as parse, type Scheme, SCHEMES } from "../../versions/mod.ts";
+import { parseCached as parse, type Scheme, SCHEMES } from "../../versions/mod.ts";
 
 /** OSV's "from the start", which is below even the versions that sort below 0. */
 const START = "0";

@@ -1,5 +1,5 @@
 import { type AffectedProduct, oneLine, type VersionRange } from "../../model/mod.ts";
-import { parseRemembered, SCHEMES } from "../../versions/mod.ts";
+import { parseCached, SCHEMES } from "../../versions/mod.ts";
 import { isName } from "./vendor.ts";
 
 const MAX_LENGTH = 300;
@@ -10,7 +10,7 @@ const MAX_WORDS_LENGTH = 80;
 const { compare } = SCHEMES.generic;
 
 function parse(text: string): unknown {
-  return parseRemembered(SCHEMES.generic, text);
+  return parseCached(SCHEMES.generic, text);
 }
 
 export function shorten(text: string, length: number): string {

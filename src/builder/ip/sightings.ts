@@ -1,5 +1,5 @@
-import { compareValues } from "../../base/mod.ts";
-import { remembering, type SightingDetail, type StoredList, type StoredSighting } from "../../model/mod.ts";
+import { compareValues, memoize } from "../../base/mod.ts";
+import { CACHED_SIGHTINGS, type SightingDetail, type StoredList, type StoredSighting } from "../../model/mod.ts";
 
 /**
  * A key for each list: its source's id, then `#2`, `#3` and so on where a source has lists that differ. Dates order
@@ -25,7 +25,7 @@ export function sightingMerger(keys: string[]): (found: string) => string {
     const [detail, index] = line.split("\t");
     return { list: keys[Number(index)]!, ...detail ? JSON.parse(detail) as SightingDetail : {} };
   };
-  return remembering((found) => JSON.stringify(merge(found.split("\n").map(sightingOf))));
+  return memoize((found) => JSON.stringify(merge(found.split("\n").map(sightingOf))), CACHED_SIGHTINGS);
 }
 
 /** Sightings of one list, type and weight become one, with the newest date. Their order does not matter. */

@@ -1,13 +1,14 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { memoize } from "../../base/mod.ts";
 import { FileWriter } from "../../io/mod.ts";
 import {
   type Address,
   blockOfKey,
+  CACHED_SIGHTINGS,
   formatBlock,
   formatCidr,
   isOverWide,
-  remembering,
   type Span,
   spanOf,
   type StoredSighting,
@@ -76,7 +77,7 @@ function walk(payload: Payload, { lists, tables }: Meta, files: Files): Unshelve
   using records = new FileWriter(files.unshelved);
   using rows = new FileWriter(files.rows);
   const stretches = new Stretches(tables, rows);
-  const profileFor = remembering((rows) => profileOf(rows, lists));
+  const profileFor = memoize((rows: string) => profileOf(rows, lists), CACHED_SIGHTINGS);
   const places = new Places(tables);
   const addresses = new AddressTableWriter();
   const [hostBits, confidence, selections, ends] = [[], [], [], []] as [number[], number[], number[], number[]];

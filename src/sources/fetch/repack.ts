@@ -6,7 +6,7 @@ import { pipeline } from "node:stream/promises";
 import { createGunzip, createGzip } from "node:zlib";
 import { extract, pack } from "tar-stream";
 import { cutToMembers } from "../enrichment/mod.ts";
-import { CHUNK_SIZE, InflationBudget, through } from "../input/bytes.ts";
+import { CHUNK_SIZE, InflationBudget, through } from "../../io/mod.ts";
 
 /** A YAML entry is held whole to be cut. */
 const MAX_YAML_BYTES = 64 << 20;

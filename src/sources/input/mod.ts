@@ -1,17 +1,17 @@
 import type { Buffer } from "node:buffer";
 import { randomUUID } from "node:crypto";
 import { createReadStream } from "node:fs";
-import { readFile, rm, stat, writeFile } from "node:fs/promises";
+import { readFile, rm, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { pipeline, Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { extract } from "tar-stream";
 import { messageOf, RedoubtError } from "../../base/mod.ts";
+import { CHUNK_SIZE, type Content, InflationBudget, through, zipMembers } from "../../io/mod.ts";
 import type { InputFile } from "../format.ts";
-import { CHUNK_SIZE, chunksOf, type Content, drain, InflationBudget, peek, type Peeked, through } from "./bytes.ts";
+import { chunksOf, drain, peek, type Peeked } from "./bytes.ts";
 import type { DiskFile } from "./disk.ts";
 import { HEAD_SIZE, inputFile, type Place } from "./file.ts";
-import { zipEntries } from "./zip.ts";
 
 export { type DiskFile, listFiles } from "./disk.ts";
 
@@ -100,11 +100,11 @@ async function openZip(place: Place, content: Peeked, walk: Walk): Promise<void>
   const copy = walk.depth > 1 ? join(walk.workDir, `${randomUUID()}.zip`) : undefined;
   try {
     if (copy) await writeFile(copy, chunksOf(content));
-    const file = copy ?? place.diskPath;
-    const { size } = await stat(file);
-    for (const entry of zipEntries(file, { size, budget: walk.budget })) {
-      if (!copy) walk.progress(entry.position);
-      if (!isHidden(entry.name)) await open(inside(place, entry.name), entry.content, walk);
+    for await (const member of zipMembers(copy ?? place.diskPath, walk.budget)) {
+      if (!copy) walk.progress(member.position);
+      // Read even a hidden member's header, so that a damaged name cannot hide a file.
+      const content = await member.content();
+      if (!isHidden(member.name)) await open(inside(place, member.name), content, walk);
     }
   } finally {
     if (copy) await rm(copy, { force: true });

@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { crc32, createInflateRaw, inflateRawSync } from "node:zlib";
 import { FileReader } from "../../io/mod.ts";
-import { CHUNK_SIZE, type Content, type InflationBudget, through } from "./bytes.ts";
+import { CHUNK_SIZE, type Content, type InflationBudget, through } from "../../io/mod.ts";
 
 // Entries are found through the central directory and checked against their CRC. fflate's streaming reader does
 // neither, so it would take a truncated or damaged archive for a smaller one.

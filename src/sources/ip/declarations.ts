@@ -3,6 +3,7 @@ import { basename, dirname, resolve } from "node:path";
 import { parse as parseToml } from "smol-toml";
 import { z } from "zod";
 import { codeOf, messageOf, RedoubtError } from "../../base/mod.ts";
+import { decodeText } from "../../io/mod.ts";
 import { parseCveId, THREAT_TYPES } from "../../model/mod.ts";
 import { readDate } from "./dates.ts";
 import { FEED_KINDS } from "./feed.ts";
@@ -69,7 +70,7 @@ export async function readSourcesFile(path: string): Promise<Declaration[]> {
     new RedoubtError("bad_sources_file", `Cannot use the sources file "${path}": ${reason}.`, { cause });
   let document: Record<string, unknown>;
   try {
-    document = parseToml(new TextDecoder().decode(await readFile(path)));
+    document = parseToml(decodeText(await readFile(path)));
   } catch (error) {
     const line = (error as { line?: number }).line;
     throw refusal(`${messageOf(error).split("\n")[0]}${line ? `, on line ${line}` : ""}`, error);

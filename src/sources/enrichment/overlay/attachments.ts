@@ -1,4 +1,5 @@
-import { Buffer, isUtf8 } from "node:buffer";
+import { isUtf8 } from "node:buffer";
+import { decodeText, readAtMost } from "../../../io/mod.ts";
 import { parseCveId, RULE_FIELDS } from "../../../model/mod.ts";
 import type { InputFile, Sink } from "../../format.ts";
 import { isLogo, LOGO_LIMITS } from "./values.ts";
@@ -23,27 +24,18 @@ export function isAttachment(file: InputFile): boolean {
 export async function readAttachment(file: InputFile, sink: Sink): Promise<void> {
   const folder = folderOf(file);
   const at = `"${file.path}"`;
-  const bytes = await readUpTo(file, MAX_TEXT_SIZE);
+  const rule = folder === LOGO_FOLDER
+    ? `a logo must be ${LOGO_LIMITS}`
+    : `a file in ${folder} must hold UTF-8 text, at most ${MAX_TEXT_SIZE >> 10} KiB of it`;
+  const bytes = await readAtMost(file.chunks(), MAX_TEXT_SIZE, () => new Error(rule));
   if (folder === LOGO_FOLDER) {
-    if (!isLogo(bytes)) throw new Error(`a logo must be ${LOGO_LIMITS}`);
+    if (!isLogo(bytes)) throw new Error(rule);
     const fields = { logo_base64: `data:image/png;base64,${bytes.toString("base64")}` };
     return addVendor(sink, { vendor: file.name.replace(/\.png$/i, ""), at, fields });
   }
   const id = parseCveId(/^CVE-\d+-\d+/i.exec(file.name)?.[0] ?? "");
   if (!id) throw new Error(`the name of a file in ${folder} must start with a CVE id, as in CVE-2014-0160.txt`);
-  if (bytes.length === 0 || bytes.length > MAX_TEXT_SIZE || bytes.includes(0) || !isUtf8(bytes)) {
-    throw new Error(`a file in ${folder} must hold UTF-8 text, at most ${MAX_TEXT_SIZE >> 10} KiB of it`);
-  }
-  const data = { at, fields: { [folder]: new TextDecoder().decode(bytes) } };
+  if (bytes.length === 0 || bytes.includes(0) || !isUtf8(bytes)) throw new Error(rule);
+  const data = { at, fields: { [folder]: decodeText(bytes) } };
   sink.add({ kind: "site_record", id: `${id} ${at}`, modified: "", cves: [id], createsRecord: false, data });
-}
-
-/** All of a file, or enough of it to show that it is larger than `limit`. */
-async function readUpTo(file: InputFile, limit: number): Promise<Buffer> {
-  let bytes = Buffer.alloc(0);
-  for await (const chunk of file.chunks()) {
-    bytes = Buffer.concat([bytes, chunk]);
-    if (bytes.length > limit) break;
-  }
-  return bytes;
 }

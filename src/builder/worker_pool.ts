@@ -2,13 +2,14 @@
  * Spreads a build's jobs over processes. A job and its outcome are JSON files, and a process takes a job by renaming
  * it, so that none waits for this one, which is often deep in libSQL.
  */
-import { type ChildProcess, spawn } from "node:child_process";
+import { setMaxListeners } from "node:events";
 import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
 import { createInterface } from "node:readline";
 import { setImmediate } from "node:timers/promises";
 import { codeOf, isFullDisk, messageOf, RedoubtError } from "../base/mod.ts";
+import { type Child, startChild } from "../io/mod.ts";
 import { selfCommand, VERSION } from "../platform/mod.ts";
 import { collectAtNewPeak } from "./heap_guard.ts";
 import { type Job, type JobInput, type JobKind, type JobOutput, JOBS } from "./jobs.ts";
@@ -17,22 +18,22 @@ const PROGRESS_EVERY_MS = 200;
 
 type Outcome = { output: unknown } | { code: string; message: string };
 
-/** What a helper prints, a line each: how far a job has come or, without `done`, that it has ended. */
+/** What a worker prints, a line each: how far a job has come or, without `done`, that it has ended. */
 interface Message {
   job: number;
   done?: number;
 }
 
-export class Crew implements AsyncDisposable {
-  readonly #helpers: { child: ChildProcess; closed: Promise<unknown> }[];
+export class WorkerPool implements AsyncDisposable {
+  readonly #workers: Child[];
   readonly #listeners: ((message: Message) => void)[] = [];
   readonly #failure = new AbortController();
-  readonly #kill = (): void => this.#helpers.forEach(({ child }) => child.kill("SIGKILL"));
+  readonly #closing = new AbortController();
 
-  /** With no helpers, a job is done in this process when its output is asked for. */
-  constructor(readonly dir: string, helpers: number) {
-    this.#helpers = Array.from({ length: helpers }, () => this.#hire());
-    process.on("exit", this.#kill);
+  /** With no workers, a job is done in this process when its output is asked for. */
+  constructor(readonly dir: string, workers: number) {
+    setMaxListeners(0, this.#closing.signal);
+    this.#workers = Array.from({ length: workers }, () => this.#startWorker());
   }
 
   /** Queues a job. The result waits for its output, and can be called once. */
@@ -46,14 +47,14 @@ export class Crew implements AsyncDisposable {
       this.#listeners.push(({ done }) => done === undefined ? resolve() : progress(done))
     );
     writeFileSync(jobFile(this.dir, job), JSON.stringify({ kind, input }));
-    for (const { child } of this.#helpers) child.stdin!.write(`${job}\n`);
+    for (const worker of this.#workers) worker.send(String(job));
     // A turn of the event loop sends those lines, and lets Ctrl-C through.
     await setImmediate();
     return async () => {
       // What the last job left behind goes only once the event loop has turned.
       await setImmediate();
       collectAtNewPeak();
-      if (this.#helpers.length === 0) await doJob(this.dir, job, progress);
+      if (this.#workers.length === 0) await doJob(this.dir, job, progress);
       else await this.#unlessFailed(ended);
       const outcome = takeJson(`${jobFile(this.dir, job)}.outcome`) as Outcome;
       if ("code" in outcome) throw new RedoubtError(outcome.code, outcome.message);
@@ -70,42 +71,35 @@ export class Crew implements AsyncDisposable {
     });
   }
 
-  #hire(): { child: ChildProcess; closed: Promise<unknown> } {
-    const { command, args } = selfCommand(["build-helper", VERSION, this.dir]);
-    const child = spawn(command, args);
-    let errors = "";
-    child.stderr.on("data", (text) => errors = (errors + text).slice(-2000));
-    // A helper that has ended is reported below.
-    child.stdin.on("error", () => {});
-    createInterface({ input: child.stdout }).on("line", (line) => {
+  #startWorker(): Child {
+    const onLine = (line: string): void => {
       const message = JSON.parse(line) as Message;
       this.#listeners[message.job]!(message);
-    });
-    const closed = new Promise<string>((resolve) => {
-      child.on("error", (error) => resolve(`could not start (${messageOf(error)})`));
-      child.on("close", (status, signal) => resolve(`ended with ${signal ?? status}`));
-    }).then((end) => {
-      const cause = errors.trim().split("\n").at(-1) || "If memory is short, try --jobs 1.";
+    };
+    const program = selfCommand(["build-worker", VERSION, this.dir]);
+    const worker = startChild(program, { signal: this.#closing.signal, onLine });
+    worker.ended.then((failure) => {
+      const cause = failure?.lastError || "If memory is short, try --jobs 1.";
       const code = cause.startsWith("ENOSPC") ? "ENOSPC" : "worker_failed";
-      this.#failure.abort(new RedoubtError(code, `Cannot build: a helper process ${end}. ${cause}`));
+      const how = failure?.how ?? "ended early";
+      this.#failure.abort(new RedoubtError(code, `Cannot build: a worker process ${how}. ${cause}`));
     });
-    return { child, closed };
+    return worker;
   }
 
-  /** Ends the helpers, whatever they are doing, which frees their memory. */
-  async dismiss(): Promise<void> {
-    process.off("exit", this.#kill);
-    this.#kill();
-    await Promise.all(this.#helpers.map(({ closed }) => closed));
+  /** Ends the workers, whatever they are doing, which frees their memory. */
+  async close(): Promise<void> {
+    this.#closing.abort();
+    await Promise.all(this.#workers.map(({ ended }) => ended));
   }
 
   [Symbol.asyncDispose](): Promise<void> {
-    return this.dismiss();
+    return this.close();
   }
 }
 
-/** A helper's whole life: it does the jobs that it is first to take, until the build closes its standard input. */
-export async function helpBuild(version: string, dir: string): Promise<void> {
+/** Runs in a worker: does each job that it is first to take, until the build closes its standard input. */
+export async function runBuildWorker(version: string, dir: string): Promise<void> {
   if (version !== VERSION) throw new RedoubtError("upgraded", "Redoubt was upgraded meanwhile. Run it again.");
   // A write fails once the build is gone, and the jobs that it left are then of no use.
   const say = (message: Message): void =>

@@ -7,6 +7,7 @@ import { runScript } from "../lib/output.ts";
 import { measureBuild, measureImport, measureRestart, measureSwap } from "./lifecycle.ts";
 import { measureLimits } from "./limits.ts";
 import { watchMemory } from "./processes.ts";
+import { measureAgainstRelease } from "./release.ts";
 import { heading, single } from "./results.ts";
 import { measureScan } from "./scan.ts";
 import { inputsOf, makePrograms, Site } from "./site.ts";
@@ -18,7 +19,7 @@ const PARTS = ["full", "tenth", "scan", "real"];
 const SOAK_SECONDS = 600;
 
 const command = new Command("npm run bench --")
-  .addArgument(new Argument("[part...]", "what to measure").choices(PARTS).default(PARTS))
+  .addArgument(new Argument("[part...]", "what to measure").choices([...PARTS, "release"]).default(PARTS))
   .option(
     "--work <dir>",
     "where the data goes; synthetic sources are kept for the next run",
@@ -26,12 +27,15 @@ const command = new Command("npm run bench --")
   )
   .option("--seconds <n>", "the length of each round of load", Number, 1)
   .option("--peer <path>", "the osv-scanner program", "osv-scanner")
+  .option("--released <path>", "the executable of an earlier release, for the part named release")
   .option("--stress", "after the real part, try the limits and soak for ten minutes")
   .option("--keep", "keep each part's snapshots and data directory")
   .parse();
-const { work, seconds, peer, keep, stress: withStress } = command.opts<
-  { work: string; seconds: number; peer: string; keep?: boolean; stress?: boolean }
+const { work, seconds, peer, released, keep, stress: withStress } = command.opts<
+  { work: string; seconds: number; peer: string; released?: string; keep?: boolean; stress?: boolean }
 >();
+const parts = command.processedArgs[0] as string[];
+if (parts.includes("release") && !released) command.error("The part named release needs --released.");
 mkdirSync(work, { recursive: true });
 const { executable, deno } = await makePrograms(work);
 
@@ -66,11 +70,14 @@ async function stress(site: Site): Promise<void> {
 
 await runScript(async () => {
   console.log(`${cpus().length} cores of ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB`);
-  for (const part of command.processedArgs[0] as string[]) {
+  for (const part of parts) {
     const site = await Site.create(join(work, part), executable);
     if (part === "scan") {
       heading("1,000 real components, beside osv-scanner");
       await measureScan(site, peer);
+    } else if (part === "release") {
+      heading("The full set, beside the released executable");
+      await measureAgainstRelease(site, { released: released!, work, seconds });
     } else {
       await measureSet(part, site);
       if (part === "real" && withStress) await stress(site);

@@ -105,6 +105,19 @@ export async function median(tries: number, measure: () => Promise<number>): Pro
   return middle(results);
 }
 
+/** The medians of two measurements taken in turns, so that a slow spell of the machine falls on both. */
+export async function alternate(
+  rounds: number,
+  measure: Record<"ours" | "baseline", () => Promise<number>>,
+): Promise<{ ours: number; baseline: number }> {
+  const [ours, baseline]: [number[], number[]] = [[], []];
+  while (ours.length < rounds) {
+    ours.push(await measure.ours());
+    baseline.push(await measure.baseline());
+  }
+  return { ours: middle(ours), baseline: middle(baseline) };
+}
+
 export function middle(values: number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1]!;
 }

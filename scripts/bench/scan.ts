@@ -37,10 +37,15 @@ export function scanBody(): string {
   });
 }
 
+/** OSV's exports for the ecosystems of language packages. */
+export function osvExports(): string[] {
+  const folder = join(REAL_DATA, "upstream/osv");
+  return readdirSync(folder).filter((name) => name.endsWith(".zip")).map((name) => join(folder, name));
+}
+
 /** Lays the advisories out as osv-scanner's offline cache, and returns them. */
 function shareAdvisories(cache: string): string[] {
-  const folder = join(REAL_DATA, "upstream/osv");
-  const zips = readdirSync(folder).filter((name) => name.endsWith(".zip")).map((name) => join(folder, name));
+  const zips = osvExports();
   for (const zip of zips) {
     const home = join(cache, "osv-scanner", basename(zip, ".zip"));
     mkdirSync(home, { recursive: true });

@@ -1,5 +1,5 @@
 /** The programs and the data that a measurement works on. */
-import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
 import { DENO_RUN } from "../../src/platform/self.ts";
@@ -81,6 +81,16 @@ export class Site {
     site.key = JSON.parse(
       (await site.redoubt("key", "create", "--plan", "pro", ...limits, "--data", site.data, "--json")).stdout,
     ).key;
+    return site;
+  }
+
+  /** The site that an earlier run left in `dir`, or else a new one, which `prepare` fills. */
+  static async kept(dir: string, programs: Programs, prepare: (site: Site) => Promise<void>): Promise<Site> {
+    const keyFile = join(dir, "api-key.txt");
+    if (existsSync(keyFile)) return Object.assign(new Site(dir, programs), { key: readFileSync(keyFile, "utf8") });
+    const site = await Site.create(dir, programs);
+    await prepare(site);
+    writeFileSync(keyFile, site.key);
     return site;
   }
 

@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { join } from "node:path";
-import { middle, type Server, startServer } from "./processes.ts";
+import { alternate, type Server, startServer } from "./processes.ts";
 import { compare, figure, single } from "./results.ts";
 import type { Programs, Site } from "./site.ts";
 import type { Workload } from "./workloads.ts";
@@ -33,13 +33,9 @@ export async function measureThroughput(
   await using oak = await constant("oak");
   await using bare = await constant("bare");
   for (const each of [server, oak, bare]) await rate(each, WARM_UP_SECONDS);
-  const [ours, theirs]: [number[], number[]] = [[], []];
-  for (let round = 0; round < ROUNDS; round++) {
-    ours.push(await rate(server, seconds));
-    theirs.push(await rate(oak, seconds));
-  }
+  const rates = await alternate(ROUNDS, { ours: () => rate(server, seconds), baseline: () => rate(oak, seconds) });
   const work = `\`${workload.name}\`, ${figure(size / 1000, "kB")}`;
-  compare(work, { ours: middle(ours), baseline: middle(theirs), unit: "/s", atLeast: workload.goal });
+  compare(work, { ...rates, unit: "/s", atLeast: workload.goal });
   single("the runtime's bare server at that size", { value: await rate(bare, seconds), unit: "/s" });
-  return middle(ours);
+  return rates.ours;
 }

@@ -10,6 +10,8 @@ export interface Workload {
   name: string;
   /** The least share of the baseline's rate that it should reach. */
   goal: number;
+  /** The least share of the last release's rate that it should keep. */
+  keeps: number;
   paths: string[];
   file: string;
 }
@@ -61,13 +63,24 @@ export async function makeWorkloads(site: Site, server: Server): Promise<Workloa
     1000,
   );
   const feed = await sample<IpRecord>((page) => site.text(server, `/api/v1/ip/feed?page=${page}`), 100);
-  const workloads: [string, number, string[]][] = [
-    ["GET /cve/{id}", 0.6, times(IDS, () => `/api/v1/cve/${random.pick(cves.rows).cve_id}`)],
-    ["GET /ip/{ip}", 0.6, times(IDS, () => `/api/v1/ip/${random.pick(feed.rows).ip}`)],
-    ["GET /cve, mixed filters", 0.4, times(QUERIES, () => listQuery(random, random.pick(cves.rows)))],
-    ["GET /ip/feed, any page", 0.7, times(QUERIES, () => `/api/v1/ip/feed?page=${1 + random.below(feed.pages - 1)}`)],
+  const workloads: [string, number, number, string[]][] = [
+    ["GET /cve/{id}", 0.6, 0.75, times(IDS, () => `/api/v1/cve/${random.pick(cves.rows).cve_id}`)],
+    ["GET /ip/{ip}", 0.6, 0.75, times(IDS, () => `/api/v1/ip/${random.pick(feed.rows).ip}`)],
+    ["GET /cve, mixed filters", 0.4, 0.5, times(QUERIES, () => listQuery(random, random.pick(cves.rows)))],
+    [
+      "GET /ip/feed, any page",
+      0.7,
+      0.75,
+      times(QUERIES, () => `/api/v1/ip/feed?page=${1 + random.below(feed.pages - 1)}`),
+    ],
   ];
-  return workloads.map(([name, goal, paths], at) => ({ name, goal, paths, file: writePaths(site, `${at}`, paths) }));
+  return workloads.map(([name, goal, keeps, paths], at) => ({
+    name,
+    goal,
+    keeps,
+    paths,
+    file: writePaths(site, `${at}`, paths),
+  }));
 }
 
 export function writePaths(site: Site, name: string, paths: string[]): string {

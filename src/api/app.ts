@@ -1,24 +1,23 @@
-import { Application, type Context } from "@oakserver/oak";
+import { Application, type Middleware as OakMiddleware, Router } from "@oakserver/oak";
+import type { Keyring } from "../access/mod.ts";
 import { consoleResponse } from "../console/mod.ts";
 import type { Handler } from "../platform/mod.ts";
+import { BodyReader } from "./body.ts";
 import { cveRoutes } from "./cve_routes.ts";
 import { noSnapshot } from "./data.ts";
-import { type Arrival, Exchanges } from "./exchange.ts";
+import { Guard } from "./guard.ts";
 import { ipRoutes } from "./ip_routes.ts";
 import type { ServerLog } from "./log.ts";
 import { Metrics } from "./metrics.ts";
-import { oakHandler, respondWith, sourceOf } from "./oak.ts";
+import { type Context, type Middleware, oakHandler, sourceOf, type State } from "./oak.ts";
 import { openApiRoute } from "./openapi.ts";
-import { json, refusal, type Reply } from "./reply.ts";
+import { json, refusal, Refused, type Reply } from "./reply.ts";
+import { respond, UNMATCHED } from "./respond.ts";
 import { API_PREFIX, type Route } from "./route.ts";
-import { Routes } from "./router.ts";
 import { scanRoutes } from "./scan_routes.ts";
 import { statusRoutes, type Watched } from "./status_routes.ts";
 
 const MAX_URL_LENGTH = 4096;
-
-/** The label of every request that matches no route. */
-const UNMATCHED = "unmatched";
 
 export interface ApiOptions extends Watched {
   log: ServerLog;
@@ -28,73 +27,98 @@ export interface ApiOptions extends Watched {
 
 /** The whole HTTP interface: the API, health, metrics and the console's files. */
 export function createHandler(options: ApiOptions): Handler {
-  const { appliance, keyring, log } = options;
+  const { appliance } = options;
   const metrics = new Metrics();
-  const exchanges = new Exchanges(keyring, metrics, log);
+  const bodies = new BodyReader(options.bodyTimeoutMs);
   const routes = [
     ...cveRoutes(appliance),
     ...ipRoutes(appliance),
-    ...scanRoutes(appliance, options),
+    ...scanRoutes(appliance, bodies),
     ...statusRoutes(options, metrics),
   ];
-  const probes: Record<string, () => Reply> = {
+  const probes = {
     "/healthz": () => json(`{"status":"ok"}`),
     "/readyz": () => appliance.current() ? json(`{"status":"ready"}`) : noSnapshot().reply,
   };
-
-  const router = new Routes<(arrival: Arrival) => Response | Promise<Response>>();
-  for (const route of [...routes, openApiRoute(routes)]) {
-    router.add(route.method, route.path, (arrival) => exchanges.keyed(route, arrival));
-  }
-  for (const [path, probe] of Object.entries(probes)) {
-    router.add("GET", path, (arrival) => exchanges.keyless(path, arrival, probe()));
-  }
-
-  const app = new Application({ contextState: "empty", logErrors: false });
-  app.use((context) => {
-    const request = sourceOf(context), peer = context.request;
-    const url = readUrl(context);
-    if (!(url instanceof URL)) return send(context, exchanges.keyless(UNMATCHED, { request, peer }, url));
-    const found = router.find(request.method, url.pathname);
-    const arrival = { request, url, params: found?.params ?? {}, peer };
-    return send(
-      context,
-      found ? found.target(arrival) : answerUnmatched(arrival, router.methodsOf(url.pathname), exchanges),
-    );
-  });
-  return oakHandler(app);
+  return serveRoutes(routes, { ...options, metrics, probes });
 }
 
-function readUrl(context: Context): URL | Reply {
+interface ServeOptions {
+  keyring: Keyring;
+  metrics: Metrics;
+  log: ServerLog;
+  /** What each path that needs no key answers to GET. */
+  probes: Record<string, () => Reply>;
+}
+
+/** An Oak application for a table of routes and their OpenAPI document. The first route that matches answers. */
+export function serveRoutes(routes: Route[], options: ServeOptions): Handler {
+  const guard = new Guard(options.keyring);
+  const router = new Router<State>();
+  for (const route of [...routes, openApiRoute(routes)]) {
+    router.add(route.method, route.path, guard.middleware(route), answer(route));
+  }
+  for (const [path, probe] of Object.entries(options.probes)) {
+    router.get(path, ({ state }) => Object.assign(state, { label: path, reply: probe() }));
+  }
+  const chain = [respond(options), checkUrl, router.routes(), consoleFiles, unmatched(guard)];
+  const app = new Application<State>({ contextState: "empty", logErrors: false });
+  return oakHandler(app.use(...chain as [OakMiddleware<State>]));
+}
+
+const checkUrl: Middleware = (context, next) => {
   if (sourceOf(context).url.length > MAX_URL_LENGTH) {
-    return refusal(414, "url_too_long", `The URL is over ${MAX_URL_LENGTH} characters. Shorten it.`);
+    throw new Refused(414, "url_too_long", `The URL is over ${MAX_URL_LENGTH} characters. Shorten it.`);
   }
   try {
-    return context.request.url;
+    // Left to itself, the router would decode the path twice, and throw at a stray percent sign.
+    context.routerPath = context.request.url.pathname;
   } catch {
-    return refusal(400, "invalid_url", "The request's target and Host header do not make a URL.");
+    throw new Refused(400, "invalid_url", "The request's target and Host header do not make a URL.");
   }
+  return next();
+};
+
+function answer(route: Route): Middleware {
+  return async ({ state }) => {
+    try {
+      state.reply = await route.answer(state.call!);
+    } catch (error) {
+      // Caught here so that the guard sees the status, which decides whether a credit is spent.
+      if (!(error instanceof Refused)) throw error;
+      state.reply = error.reply;
+    }
+  };
 }
 
-async function answerUnmatched(arrival: Arrival, allowed: string[], exchanges: Exchanges): Promise<Response> {
-  const { request: { method }, url: { pathname } } = arrival;
-  const isApi = `${pathname}/`.startsWith(`${API_PREFIX}/`);
-  const file = isApi ? undefined : consoleResponse(pathname);
-  if (file && (method === "GET" || method === "HEAD")) {
-    const { status, headers } = file;
-    const body = new Uint8Array(await file.arrayBuffer());
-    return exchanges.keyless("console", arrival, { status, body, headers: Object.fromEntries(headers) });
-  }
-  const Allow = file ? "HEAD, GET" : allowed.join(", ");
-  const reply = Allow === ""
-    ? refusal(404, "unknown_route", `There is no such route. ${API_PREFIX}/openapi.json lists them.`)
-    : refusal(405, "method_not_allowed", `This route takes only ${Allow}.`, { Allow });
-  if (!isApi) return exchanges.keyless(UNMATCHED, arrival, reply);
-  const route: Route = { method: "GET", path: UNMATCHED, needs: "any_key", costsCredit: false, answer: () => reply };
-  return exchanges.keyed(route, arrival);
+function isApi({ request }: Context): boolean {
+  return `${request.url.pathname}/`.startsWith(`${API_PREFIX}/`);
 }
 
-function send(context: Context, response: Response | Promise<Response>): void | Promise<void> {
-  if (response instanceof Promise) return response.then((ready) => send(context, ready));
-  respondWith(context, response);
+const consoleFiles: Middleware = async (context, next) => {
+  const { state, request: { method, url } } = context;
+  const file = isApi(context) ? undefined : consoleResponse(url.pathname);
+  if (!file) return next();
+  if (method !== "GET" && method !== "HEAD") return state.reply = wrongMethod(["HEAD", "GET"]);
+  const body = new Uint8Array(await file.arrayBuffer());
+  state.label = "console";
+  state.reply = { status: file.status, body, headers: Object.fromEntries(file.headers) };
+};
+
+/** Under the API's prefix, only a valid key learns which routes exist. */
+function unmatched(guard: Guard): Middleware {
+  const requireKey = guard.middleware({ path: UNMATCHED, needs: "any_key", costsCredit: false });
+  return (context) => {
+    const allowed = new Set(context.matched?.flatMap(({ methods }) => methods));
+    const refuse = (): Reply =>
+      context.state.reply = allowed.size > 0
+        ? wrongMethod([...allowed])
+        : refusal(404, "unknown_route", `There is no such route. ${API_PREFIX}/openapi.json lists them.`);
+    return isApi(context) ? requireKey(context, () => Promise.resolve(refuse())) : refuse();
+  };
+}
+
+function wrongMethod(allowed: string[]): Reply {
+  const Allow = allowed.join(", ");
+  return refusal(405, "method_not_allowed", `This route takes only ${Allow}.`, { Allow });
 }

@@ -2,7 +2,7 @@ import { Buffer } from "node:buffer";
 import { LRUCache } from "lru-cache";
 import type { IpView } from "../dataset/mod.ts";
 import type { BlocklistOptions } from "../model/mod.ts";
-import { Gate } from "./gate.ts";
+import { JobQueue } from "./queue.ts";
 
 type Rendered = Awaited<ReturnType<IpView["blocklist"]>> & { digest: string };
 
@@ -11,7 +11,7 @@ const CACHE_BYTES = 48 * 2 ** 20;
 
 /** Firewalls ask for the same few files over and over. These are kept, and the rest are rendered one at a time. */
 export class Blocklists {
-  readonly #gate = new Gate(1, "blocklists are being rendered");
+  readonly #queue = new JobQueue(1, "blocklists are being rendered");
   readonly #cache = new LRUCache<string, Rendered>({
     max: CACHE_FILES,
     maxSize: CACHE_BYTES,
@@ -29,7 +29,7 @@ export class Blocklists {
   }
 
   #render(key: string, ips: IpView, options: BlocklistOptions): Promise<Rendered> {
-    const rendering = this.#gate.run(async () => {
+    const rendering = this.#queue.run(async () => {
       const file = await ips.blocklist(options);
       const digest = Buffer.from(await crypto.subtle.digest("SHA-256", file.body)).toString("hex", 0, 16);
       const rendered = { ...file, digest };

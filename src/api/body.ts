@@ -1,93 +1,133 @@
 /** Receives request bodies within limits of size, time and memory. */
-import { busy } from "./gate.ts";
-import { JsonShape } from "./json.ts";
+import type { Buffer } from "node:buffer";
+import { Readable } from "node:stream";
+import { createGunzip } from "node:zlib";
+import { readAtMost, through } from "../io/mod.ts";
+import { MemoryBudget, type Share } from "./budget.ts";
+import { JobQueue } from "./queue.ts";
 import { Refused } from "./reply.ts";
+import type { Call } from "./route.ts";
 
 const MIB = 2 ** 20;
 export const MAX_BODY_BYTES = 8 * MIB;
+/** Both as sent and as unpacked. */
+export const MAX_FILE_BYTES = 32 * MIB;
 
-/** What all bodies may hold of memory together, and what those of one key may. */
-const SERVER_BUDGET = 64 * MIB;
-const KEY_BUDGET = 32 * MIB;
-
-/** How long the rest of a body that is too large is taken and thrown away. */
+/** How long the rest of a body that is too large is read and thrown away. */
 const DISCARD_MS = 500;
 
 /** A body in memory. Disposing of it gives its share of the budget back. */
 export interface Body extends Disposable {
-  chunks: Uint8Array[];
-  size: number;
+  bytes: Buffer;
 }
 
+type Upload = Pick<Call, "request" | "account">;
+
+/** There is one for the server, so that all routes share its budget. */
 export class BodyReader {
-  #held = 0;
-  readonly #heldByKey = new Map<string, number>();
+  readonly #budget = new MemoryBudget({ total: 64 * MIB, perKey: 32 * MIB }, "large bodies are being sent");
+  /** The size of a file is known only once it is unpacked, so one at a time may be outside the budget. */
+  readonly #unpacking = new JobQueue(1, "files are being unpacked");
 
   constructor(readonly timeoutMs: number) {}
 
-  /** The whole of a body that is to be JSON. It is refused as soon as any limit is passed. */
-  async read(request: Request, keyId: string): Promise<Body> {
-    const encoding = request.headers.get("content-encoding") ?? "identity";
-    if (encoding.toLowerCase() !== "identity") {
-      throw new Refused(415, "unsupported_encoding", "The body must not be compressed. Send plain JSON.");
-    }
-    const body: Body = { chunks: [], size: 0, [Symbol.dispose]: () => this.#hold(keyId, -body.size) };
-    const shape = new JsonShape();
+  /** An uncompressed body, such as JSON for `parseBody`. It is refused as soon as any limit is passed. */
+  read(call: Upload): Promise<Body> {
+    return this.#receive(call, { maxBytes: MAX_BODY_BYTES, encodings: ["identity"] });
+  }
+
+  /** A file of any format. A gzipped one is unpacked, whether or not `Content-Encoding` says that it is one. */
+  async readFile(call: Upload): Promise<Body> {
+    const body = await this.#receive(call, { maxBytes: MAX_FILE_BYTES, encodings: ["identity", "gzip", "x-gzip"] });
+    if (encodingOf(call.request) === "identity" && !(body.bytes[0] === 0x1f && body.bytes[1] === 0x8b)) return body;
     try {
-      if (Number(request.headers.get("content-length")) > MAX_BODY_BYTES) throw tooLarge();
-      await receive(request, this.timeoutMs, (chunk) => {
-        body.size += chunk.length;
-        const heldByKey = this.#hold(keyId, chunk.length);
-        if (body.size > MAX_BODY_BYTES) throw tooLarge();
-        if (heldByKey > KEY_BUDGET || this.#held > SERVER_BUDGET) throw busy("large bodies are being sent");
-        shape.check(chunk);
-        body.chunks.push(chunk);
-      });
+      body.bytes = await this.#unpacking.run(() => unpack(body.bytes));
+      body.share.resize(body.bytes.length);
       return body;
     } catch (error) {
       body[Symbol.dispose]();
-      // Many clients read no answer until they have sent everything, and would see only a broken connection.
-      if (error instanceof Refused && error.reply.status === 413) {
-        await receive(request, DISCARD_MS, () => {}).catch(() => {});
-      }
       throw error;
     }
   }
 
-  #hold(keyId: string, bytes: number): number {
-    const heldByKey = (this.#heldByKey.get(keyId) ?? 0) + bytes;
-    this.#heldByKey.set(keyId, heldByKey);
-    this.#held += bytes;
-    return heldByKey;
+  async #receive(
+    { request, account }: Upload,
+    { maxBytes, encodings }: { maxBytes: number; encodings: string[] },
+  ): Promise<Body & { share: Share }> {
+    if (!encodings.includes(encodingOf(request))) {
+      const message = `This route does not take that Content-Encoding. Send the body uncompressed.`;
+      throw new Refused(415, "unsupported_encoding", message);
+    }
+    const share = this.#budget.open(account.record.id);
+    try {
+      if (Number(request.headers.get("content-length")) > maxBytes) throw tooLarge(maxBytes);
+      const chunks = counted(arriving(request, this.timeoutMs), share);
+      const bytes = await readAtMost(chunks, maxBytes, () => tooLarge(maxBytes));
+      return { bytes, share, [Symbol.dispose]: () => share.resize(0) };
+    } catch (error) {
+      share.resize(0);
+      // Many clients read no answer until they have sent everything, and would see only a broken connection.
+      if (error instanceof Refused && [413, 429].includes(error.reply.status)) {
+        await discard(request);
+      }
+      throw error;
+    }
   }
 }
 
-function tooLarge(): Refused {
-  return new Refused(413, "body_too_large", `The body is over ${MAX_BODY_BYTES / MIB} MiB. Split the inventory.`);
+function encodingOf(request: Request): string {
+  return request.headers.get("content-encoding")?.toLowerCase() ?? "identity";
 }
 
-async function receive(request: Request, timeoutMs: number, take: (chunk: Uint8Array) => void): Promise<void> {
+function tooLarge(maxBytes: number): Refused {
+  return new Refused(413, "body_too_large", `The body is over ${maxBytes / MIB} MiB. Split the inventory.`);
+}
+
+async function unpack(bytes: Buffer): Promise<Buffer> {
+  try {
+    const chunks = through(Readable.from([bytes]), createGunzip({ chunkSize: MIB / 4 }));
+    return await readAtMost(chunks, MAX_FILE_BYTES, () => tooLarge(MAX_FILE_BYTES));
+  } catch (error) {
+    if (error instanceof Refused) throw error;
+    throw new Refused(422, "invalid_gzip", "The body is not a whole gzip file. Send it again.");
+  }
+}
+
+/** Grows `share` by each chunk. It does so once the chunk is taken, so that too large a body is a 413 and not a 429. */
+async function* counted(chunks: AsyncIterable<Uint8Array>, share: Share): AsyncGenerator<Uint8Array> {
+  let size = 0;
+  for await (const chunk of chunks) {
+    yield chunk;
+    share.resize(size += chunk.length);
+  }
+}
+
+async function discard(request: Request): Promise<void> {
+  try {
+    for await (const _chunk of arriving(request, DISCARD_MS));
+  } catch {
+    // The refusal is sent all the same.
+  }
+}
+
+/** The rest of the body, all of which must arrive within `timeoutMs`. */
+async function* arriving(request: Request, timeoutMs: number): AsyncGenerator<Uint8Array> {
   const reader = request.body?.getReader();
   if (!reader) return;
-  let timer;
-  const deadline = new Promise<never>((_, reject) => {
-    const message = `The body did not arrive within ${timeoutMs / 1000} s. Send it faster, or split the inventory.`;
-    timer = setTimeout(() => reject(new Refused(408, "body_timeout", message, { Connection: "close" })), timeoutMs);
-  });
-  const readAll = async (): Promise<void> => {
-    for (;;) {
-      const { done, value } = await reader.read().catch(() => {
-        throw new Refused(400, "body_incomplete", "The body broke off before its end. Send it again.");
-      });
-      if (done) return;
-      take(value);
-    }
-  };
+  let isLate = false;
+  const timer = setTimeout(() => {
+    isLate = true;
+    // This fails the read that is waiting. Cancelling the body would close the connection before the 408 is sent.
+    reader.releaseLock();
+  }, timeoutMs);
   try {
-    await Promise.race([readAll(), deadline]);
+    for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value;
+  } catch {
+    if (!isLate) throw new Refused(400, "body_incomplete", "The body broke off before its end. Send it again.");
+    const message = `The body did not arrive within ${timeoutMs / 1000} s. Send it faster, or split the inventory.`;
+    throw new Refused(408, "body_timeout", message, { Connection: "close" });
   } finally {
     clearTimeout(timer);
-    // This also ends a read that is still waiting.
     reader.releaseLock();
   }
 }

@@ -1,17 +1,55 @@
-/** Who may call what: the checks that end in 401, 429 and 403. */
+/** Who may call what: the middleware whose checks end in 401, 429 and 403, and which charges credits. */
 import { Buffer } from "node:buffer";
-import { LRUCache } from "lru-cache";
-import { type Account, Bucket, type Keyring } from "../access/mod.ts";
+import type { Account, Keyring } from "../access/mod.ts";
 import { BURST_SECONDS } from "../model/mod.ts";
+import { FailedSignInLimiter } from "./failed_sign_ins.ts";
+import { type Context, type Middleware, sourceOf } from "./oak.ts";
 import { refusal, type Reply } from "./reply.ts";
-import type { Call, Route } from "./route.ts";
+import type { Access, Call } from "./route.ts";
 
-const FAILURES_A_SECOND = 5;
-const FAILURE_BURST = 100;
-const ADDRESSES_TRACKED = 10_000;
+export class Guard {
+  readonly #failures = new FailedSignInLimiter();
+
+  constructor(readonly keyring: Keyring) {}
+
+  /** Lets a request through only if its key may call `route`, and then leaves the call in the request's state. */
+  middleware(route: Access): Middleware {
+    return async (context, next) => {
+      const { state, params } = context;
+      const request = sourceOf(context);
+      state.label = route.path;
+      const key = state.key = presentedKey(request, route);
+      if (key === undefined) return state.reply = missingKey(route);
+      const account = this.keyring.find(key, state.now) ?? await this.#lookAgain(key, context, route);
+      if ("status" in account) return state.reply = account;
+      const isSandbox = account === this.keyring.sandbox;
+      state.call = { request, url: context.request.url, params, account, isSandbox, provenance: undefined };
+      const refused = admit(route, state.call, state.now);
+      if (refused) return state.reply = refused;
+      try {
+        await next();
+      } finally {
+        const status = state.reply?.status ?? 500;
+        if (route.costsCredit) account.settleCredit(status < 300 || status === 404);
+      }
+    };
+  }
+
+  /** For a key that is not in memory: its account if it was made only a moment ago, else the refusal. */
+  async #lookAgain(key: string, { request }: Context, route: Access): Promise<Account | Reply> {
+    const wait = this.#failures.count(request.ip, Date.now());
+    if (wait > 0) {
+      const message = "The API key is not valid, and too many invalid keys have come from this address. Check the key.";
+      return refusal(429, "too_many_failed_keys", message, { "Retry-After": String(wait) });
+    }
+    await this.keyring.refresh();
+    const message = `The API key is unknown, revoked or replaced. The operator makes one with "redoubt key create".`;
+    return this.keyring.find(key, Date.now()) ?? unauthorized(route, "invalid_key", message);
+  }
+}
 
 /** The key in a request's `Authorization` header. */
-export function presentedKey(request: Request, route: Route): string | undefined {
+function presentedKey(request: Request, route: Access): string | undefined {
   const header = request.headers.get("authorization") ?? "";
   const [, scheme = "", credentials = ""] = /^(\S+)\s+(.+)$/.exec(header) ?? [];
   if (scheme.toLowerCase() === "bearer") return credentials;
@@ -20,43 +58,19 @@ export function presentedKey(request: Request, route: Route): string | undefined
   return pair.slice(pair.indexOf(":") + 1) || undefined;
 }
 
-function unauthorized(route: Route, code: string, message: string): Reply {
+function unauthorized(route: Access, code: string, message: string): Reply {
   const challenge = route.takesBasic ? `Basic realm="Redoubt"` : `Bearer realm="Redoubt"`;
   return refusal(401, code, message, { "WWW-Authenticate": challenge });
 }
 
-/** It guesses nothing, so it is never limited: a Basic client needs this challenge before it sends a valid key. */
-export function missingKey(route: Route): Reply {
+/** Not counted as a failed sign-in: a Basic client needs this challenge before it sends a valid key. */
+function missingKey(route: Access): Reply {
   const basic = route.takesBasic ? ", or as the password of HTTP Basic" : "";
   return unauthorized(route, "missing_key", `Send an API key in the header "Authorization: Bearer <key>"${basic}.`);
 }
 
-/** Deals with keys that are not in force. Valid keys never come here, so sharing an address costs them nothing. */
-export class Strangers {
-  readonly #failures = new LRUCache<string, Bucket>({
-    max: ADDRESSES_TRACKED,
-    memoMethod: () => new Bucket(FAILURES_A_SECOND, FAILURE_BURST),
-  });
-
-  constructor(readonly keyring: Keyring) {}
-
-  /** The key's account after all, if it was made only a moment ago; else the refusal. */
-  async reconsider(key: string, address: string, route: Route): Promise<{ account: Account } | { reply: Reply }> {
-    const wait = this.#failures.memo(address).take(Date.now());
-    if (wait > 0) {
-      const message = "The API key is not valid, and too many invalid keys have come from this address. Check the key.";
-      return { reply: refusal(429, "too_many_failed_keys", message, { "Retry-After": String(wait) }) };
-    }
-    await this.keyring.refresh();
-    const account = this.keyring.find(key, Date.now());
-    if (account) return { account };
-    const message = `The API key is unknown, revoked or replaced. The operator makes one with "redoubt key create".`;
-    return { reply: unauthorized(route, "invalid_key", message) };
-  }
-}
-
 /** Why a known key may not make this call, if it may not. Otherwise a credit is reserved, where the route costs one. */
-export function admit(route: Route, { account, isSandbox }: Call, now: number): Reply | undefined {
+function admit(route: Access, { account, isSandbox }: Call, now: number): Reply | undefined {
   const { id, plan, rate, monthly_cap } = account.record;
   const wait = account.admit(now);
   if (wait > 0) {

@@ -19,22 +19,35 @@ const defaults = new Map<z.ZodObject, object>();
 
 /**
  * Reads the parameters that `schema` names, all of which must be optional, and ignores the rest. An empty one counts as
- * absent. Only those that were sent are parsed, which takes a third of the time of parsing the whole.
+ * absent. One whose schema is an array may be repeated. Only those that were sent are parsed, which takes a third of
+ * the time of parsing the whole.
  */
 export function readQuery<Schema extends z.ZodObject>(schema: Schema, url: URL): z.infer<Schema> {
   if (!defaults.has(schema)) defaults.set(schema, schema.parse({}));
   const { shape } = schema;
   const query: Record<string, unknown> = { ...defaults.get(schema) };
-  const sent = new Map<string, string>();
+  const sent = new Map<string, string[]>();
   url.searchParams.forEach((raw, name) => {
     const value = raw.trim();
     if (value === "" || !Object.hasOwn(shape, name)) return;
-    // Taking either one would silently leave out what the other asks for.
-    if ((sent.get(name) ?? value) !== value) throw invalid(name, "takes one value. Send a request for each");
-    sent.set(name, value);
-    const { data, error } = (shape[name] as z.ZodType).safeParse(value);
-    if (error) throw invalid(name, `${error.issues[0]!.message}, not ${quote(value)}`);
-    query[name] = data;
+    const values = sent.get(name);
+    if (!values) sent.set(name, [value]);
+    else if (!values.includes(value)) values.push(value);
   });
+  for (const [name, values] of sent) {
+    const isList = takesList(shape[name]);
+    // Taking either one would silently leave out what the other asks for.
+    if (!isList && values.length > 1) throw invalid(name, "takes one value. Send a request for each");
+    const { data, error } = (shape[name] as z.ZodType).safeParse(isList ? values : values[0]);
+    if (error) {
+      const { message, path: [index] } = error.issues[0]!;
+      throw invalid(name, `${message}, not ${quote(values[Number(index)] ?? values.join(", "))}`);
+    }
+    query[name] = data;
+  }
   return query as z.infer<Schema>;
+}
+
+function takesList({ def }: z.ZodType): boolean {
+  return "innerType" in def ? takesList(def.innerType as z.ZodType) : def.type === "array";
 }

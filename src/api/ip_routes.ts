@@ -6,7 +6,7 @@ import { VERSION } from "../platform/mod.ts";
 import { Blocklists } from "./blocklists.ts";
 import { liveSnapshot, paging, requirePart, requirePinned } from "./data.ts";
 import { invalid, readQuery } from "./input.ts";
-import { json, refusal, Refused, type Reply, unlessHeld } from "./reply.ts";
+import { json, refusal, Refused, type Reply, text, unlessHeld } from "./reply.ts";
 import { API_PREFIX, type Call, type Route } from "./route.ts";
 
 const ETAG = { ETag: "Send it back in If-None-Match" };
@@ -111,11 +111,7 @@ async function blocklist(call: Call, served: Served, blocklists: Blocklists): Pr
     throw codeOf(error) === "empty_blocklist" ? new Refused(409, "empty_blocklist", messageOf(error)) : error;
   });
   const type = format === "csv" ? "text/csv" : "text/plain";
-  const reply = unlessHeld(call.request, `"${served.ipId}/${file.digest}"`, () => ({
-    status: 200,
-    body: file.body,
-    headers: { "Content-Type": `${type}; charset=utf-8`, "X-Content-Type-Options": "nosniff" },
-  }));
+  const reply = unlessHeld(call.request, `"${served.ipId}/${file.digest}"`, () => text(file.body, type));
   reply.headers["X-Blocklist-Entries"] = String(file.entries);
   reply.headers["X-Blocklist-Omitted"] = String(file.omitted);
   return reply;

@@ -2,9 +2,27 @@
  * Oak, typed as it runs. Its npm build declares undici's `Request` and `Response`, but is bundled with the runtime's own
  * (see `oak_globals.ts`).
  */
-import type { Application, Context } from "@oakserver/oak";
+import type { Application, RouterContext } from "@oakserver/oak";
+import type { Reply } from "./reply.ts";
+import type { Call } from "./route.ts";
 
-/** A client's address as Oak takes it, looked up only if it is read. */
+/** What the middleware knows of one request. */
+export interface State {
+  /** When the request arrived. */
+  now: number;
+  /** Stands for the route in logs and metrics. */
+  label: string;
+  /** The key that was sent, valid or not. */
+  key?: string;
+  /** Set once the key is known to be valid. */
+  call?: Call;
+  reply?: Reply;
+}
+
+export type Context = RouterContext<string, Record<string, string>, State>;
+export type Middleware = (context: Context, next: () => Promise<unknown>) => unknown;
+
+/** A client's address as Oak takes it. It is looked up only if it is read, since that costs a system call. */
 class Peer {
   readonly transport = "tcp";
   readonly port = 0;

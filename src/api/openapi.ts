@@ -12,9 +12,11 @@ import {
 } from "../model/mod.ts";
 import { VERSION } from "../platform/mod.ts";
 import { json } from "./reply.ts";
-import { API_PREFIX, type Operation, type Route } from "./route.ts";
+import { API_PREFIX, type Content, type Operation, type Route } from "./route.ts";
 
 type Json = Record<string, unknown>;
+
+const PATH_PARAMETER = /:(\w+)/g;
 
 const NAMED = new Map<z.ZodType, string>([
   [cveRecordSchema, "CveRecord"],
@@ -32,12 +34,12 @@ const STATUSES: Record<number, string> = {
   400: "No filter was given, or the body broke off",
   401: "The key is missing or not valid",
   403: "The key's plan, credits or slots do not allow this",
-  404: "Not in the live snapshot",
+  404: "There is no such record",
   408: "The body came too slowly",
   409: "The pinned snapshot is no longer live, or a blocklist would be empty",
   413: "The body is too large",
   414: "The URL is too long",
-  415: "The body is compressed",
+  415: "The body is in an encoding that this route does not take",
   422: "A value is not valid",
   429: "Too many requests; see Retry-After",
   503: "No live snapshot holds this kind of data",
@@ -65,10 +67,12 @@ export function openApiRoute(routes: Route[]): Route {
 }
 
 function describeApi(routes: Route[]): Json {
-  const paths = routes.filter((route) => route.operation).map((route) => [
-    route.path.slice(API_PREFIX.length).replace(/:(\w+)/, "{$1}"),
-    { [route.method.toLowerCase()]: describeRoute(route, route.operation!) },
-  ]);
+  const paths: Record<string, Json> = {};
+  for (const route of routes) {
+    if (!route.operation) continue;
+    const path = route.path.slice(API_PREFIX.length).replace(PATH_PARAMETER, "{$1}");
+    paths[path] = { ...paths[path], [route.method.toLowerCase()]: describeRoute(route, route.operation) };
+  }
   return {
     openapi: "3.1.0",
     info: {
@@ -78,7 +82,7 @@ function describeApi(routes: Route[]): Json {
     },
     servers: [{ url: API_PREFIX }],
     security: [{ bearer: [] }],
-    paths: Object.fromEntries(paths),
+    paths,
     components: {
       schemas: namedSchemas(),
       securitySchemes: {
@@ -90,8 +94,8 @@ function describeApi(routes: Route[]): Json {
 }
 
 function describeRoute(route: Route, operation: Operation): Json {
-  const { id, summary, query, body, answer, statuses } = operation;
-  const inPath = [...route.path.matchAll(/:(\w+)/g)]
+  const { id, summary, query, body, answer, creates, statuses } = operation;
+  const inPath = [...route.path.matchAll(PATH_PARAMETER)]
     .map(([, name]) => ({ name, in: "path", required: true, schema: { type: "string" } }));
   const inQuery = Object.entries(query?.shape ?? {})
     .map(([name, schema]) => ({
@@ -106,7 +110,13 @@ function describeRoute(route: Route, operation: Operation): Json {
   })
     .map(([name, description]) => [name, { description, schema: { type: "string" } }]);
   const success = answer
-    ? { 200: { description: "Success", headers: Object.fromEntries(headers), content: contentOf(answer) } }
+    ? {
+      [creates ? 201 : 200]: {
+        description: "Success",
+        headers: Object.fromEntries(headers),
+        content: contentOf(answer),
+      },
+    }
     : { 204: { description: "Success" } };
   const others = [...EVERYWHERE, ...statuses]
     .map((
@@ -117,15 +127,17 @@ function describeRoute(route: Route, operation: Operation): Json {
     summary,
     security: route.takesBasic ? [{ bearer: [] }, { basic: [] }] : undefined,
     parameters: [...inPath, ...inQuery],
-    requestBody: body && { required: true, content: { "application/json": { schema: inline(body, "input") } } },
+    requestBody: body && { required: true, content: contentOf(body, "input") },
     responses: { ...success, ...Object.fromEntries(others) },
   };
 }
 
-function contentOf(answer: z.ZodType | string[]): Json {
-  if (Array.isArray(answer)) return Object.fromEntries(answer.map((type) => [type, { schema: { type: "string" } }]));
-  const name = NAMED.get(answer);
-  return { "application/json": { schema: name ? { $ref: referenceTo(name) } : inline(answer, "output") } };
+function contentOf(content: Content, io: "input" | "output" = "output"): Json {
+  return Object.fromEntries((Array.isArray(content) ? content : [content]).map((form) => {
+    if (typeof form === "string") return [form, { schema: { type: "string" } }];
+    const name = NAMED.get(form);
+    return ["application/json", { schema: name ? { $ref: referenceTo(name) } : inline(form, io) }];
+  }));
 }
 
 function referenceTo(name: string): string {
@@ -144,7 +156,7 @@ function namedSchemas(): Json {
   return Object.fromEntries(Object.entries(schemas).map(([name, schema]) => [name, embedded(schema)]));
 }
 
-/** A schema less what marks it as a document of its own. */
+/** A schema without the members that mark it as a document of its own. */
 function embedded({ $schema: _schema, $id: _id, ...schema }: Json): Json {
   return schema;
 }

@@ -8,8 +8,22 @@ export interface Reply {
   code?: string;
 }
 
-export function json(body: Reply["body"]): Reply {
-  return { status: 200, body, headers: { "Content-Type": "application/json" } };
+export function json(body: Reply["body"], status: 200 | 201 = 200): Reply {
+  return { status, body, headers: { "Content-Type": "application/json" } };
+}
+
+/** A page from the API is a document to read: it may style itself, and may neither run nor load anything. */
+const PAGE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; " +
+  "form-action 'none'; frame-ancestors 'none'";
+
+export function text(body: Reply["body"], type: "text/plain" | "text/csv" | "text/html"): Reply {
+  const headers: Reply["headers"] = { "Content-Type": `${type}; charset=utf-8`, "X-Content-Type-Options": "nosniff" };
+  if (type === "text/html") headers["Content-Security-Policy"] = PAGE_POLICY;
+  return { status: 200, body, headers };
+}
+
+export function noContent(): Reply {
+  return { status: 204, body: null, headers: {} };
 }
 
 export function refusal(status: number, code: string, message: string, headers?: Record<string, string>): Reply {

@@ -22,29 +22,38 @@ export interface Call {
   provenance?: Provenance;
 }
 
+/** The forms that a body can take: JSON of a schema, or a media type such as `text/csv`. */
+export type Content = z.ZodType | (z.ZodType | string)[];
+
 /** What the OpenAPI document says of a route. */
 export interface Operation {
   id: string;
   summary: string;
   query?: z.ZodObject;
-  body?: z.ZodType;
-  /** The body of a 200: JSON of this schema, or text of these media types. With neither, the answer is 204. */
-  answer?: z.ZodType | string[];
+  body?: Content;
+  /** The body of a success. With none, the answer is 204. */
+  answer?: Content;
+  /** Whether a success is 201 and not 200. */
+  creates?: boolean;
   /** Statuses besides success and those that every route can give. */
   statuses: number[];
   headers?: Record<string, string>;
 }
 
-/** A route that needs a key. The router, the access checks and the OpenAPI document all come from these. */
-export interface Route {
-  method: "GET" | "POST";
-  /** In the router's notation. It is also the route's label in logs and metrics. */
+/** Who may call a route, and at what cost. */
+export interface Access {
+  /** In Oak's notation. It is also the route's label in logs and metrics. */
   path: string;
-  /** Who may call it: any key, any but the sandbox's, or a plan with the IP routes. */
+  /** Any key, any but the sandbox's, or a plan with the IP routes. */
   needs: "any_key" | "real_key" | "ip_plan";
   costsCredit: boolean;
   /** Whether the key may also come as the password of HTTP Basic. */
   takesBasic?: boolean;
+}
+
+/** A route that needs a key. The router, the access checks and the OpenAPI document all come from these. */
+export interface Route extends Access {
+  method: "GET" | "POST" | "PUT" | "DELETE";
   operation?: Operation;
   /** A route that answers without awaiting needs no hold on its snapshot. */
   answer(call: Call): Reply | Promise<Reply>;

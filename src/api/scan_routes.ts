@@ -16,12 +16,12 @@ import {
   scanSenderSchema,
 } from "../model/mod.ts";
 import { nextTurn } from "../platform/mod.ts";
-import { BodyReader } from "./body.ts";
+import type { BodyReader } from "./body.ts";
 import { liveSnapshot, requirePart, requirePinned } from "./data.ts";
-import { Gate } from "./gate.ts";
 import { readQuery, validate } from "./input.ts";
-import { parseJson, stringifyInSlices } from "./json.ts";
-import { json, Refused, type Reply } from "./reply.ts";
+import { parseBody, stringifyInSlices } from "./json.ts";
+import { JobQueue } from "./queue.ts";
+import { json, noContent, Refused, type Reply } from "./reply.ts";
 import { API_PREFIX, type Call, type Route } from "./route.ts";
 
 /** The slot that a key's SBOMs share when they name no system. It is too short to be anyone's fingerprint. */
@@ -52,17 +52,16 @@ const OWN_FORMAT: Reading = {
   inventory: (document) => ({ components: (document as Unread).components, warnings: [] }),
 };
 
-export function scanRoutes(appliance: Appliance, { bodyTimeoutMs }: { bodyTimeoutMs: number }): Route[] {
-  const bodies = new BodyReader(bodyTimeoutMs);
-  const small = new Gate(SMALL_SCANS_AT_ONCE, "scans are running");
-  const large = new Gate(LARGE_SCANS_AT_ONCE, "large scans are running");
+export function scanRoutes(appliance: Appliance, bodies: BodyReader): Route[] {
+  const small = new JobQueue(SMALL_SCANS_AT_ONCE, "scans are running");
+  const large = new JobQueue(LARGE_SCANS_AT_ONCE, "large scans are running");
 
   const run = async (call: Call, reading: Reading): Promise<Reply> => {
     // Checked now to spare the upload, and again later: a slow client must not hold a snapshot open.
     scannable(appliance, call);
-    using body = await bodies.read(call.request, call.account.record.id);
-    return await (body.size > LARGE_BODY_BYTES ? large : small).run(async () => {
-      const document = await parseJson(body.chunks);
+    using body = await bodies.read(call);
+    return await (body.bytes.length > LARGE_BODY_BYTES ? large : small).run(async () => {
+      const document = parseBody(body.bytes);
       return await inSlot(call, reading.fingerprint(document), async () => {
         const inventory = await readInventory(reading, document);
         return await judge(call, scannable(appliance, call), inventory);
@@ -109,7 +108,7 @@ export function scanRoutes(appliance: Appliance, { bodyTimeoutMs }: { bodyTimeou
     needs: "any_key",
     costsCredit: false,
     operation: { id: "consent", summary: "Does nothing; some scanners call it before each scan", statuses: [] },
-    answer: () => ({ status: 204, body: null, headers: {} }),
+    answer: noContent,
   }];
 }
 

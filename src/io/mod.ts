@@ -5,6 +5,7 @@ export * from "./download.ts";
 export * from "./durable.ts";
 export * from "./files.ts";
 export * from "./http_client.ts";
+export * from "./json.ts";
 export * from "./lock.ts";
 export * from "./retry.ts";
 export * from "./network_error.ts";

@@ -9,7 +9,6 @@ import {
   SEVERITIES,
   type Severity,
 } from "../../model/mod.ts";
-import { answerBuffer } from "../answer_buffer.ts";
 import { countLeading } from "../search.ts";
 import { closing, CLOSING_SIZE, lastPart, PART_COUNT, removedItem } from "./answer.ts";
 import { hasRow, wordCount } from "./bitset.ts";
@@ -69,20 +68,20 @@ export class CveIndex {
     };
   }
 
-  /** The record's JSON, good until the next answer; undefined for an id that is unknown or malformed. */
+  /** The record's JSON; undefined for an id that is unknown or malformed. */
   get(id: string, { tier, changes }: CveView): Uint8Array<ArrayBuffer> | undefined {
     const row = this.#find(id);
     if (row < 0) return undefined;
     const size = this.#columns.sizes[row * PART_COUNT + lastPart(tier, true)]!;
     const start = this.#columns.starts[row]!;
     const logo = this.#logos[this.#columns.logos[row]!]!;
-    const body = answerBuffer(size + logo.length + CLOSING_SIZE);
+    const body = Buffer.allocUnsafe(size + logo.length + CLOSING_SIZE);
     body.set(logo, this.#answers.readInto(body, 0, start, start + size));
     body.write(closing(changes.changedAt(row)), size + logo.length, "latin1");
     return body;
   }
 
-  /** A whole answer: the envelope around the page's records, joined by commas. Good until the next answer. */
+  /** A whole answer: the envelope around the page's records, joined by commas. */
   list(filter: CveFilter, view: CveView & PageRange & { envelope: Envelope }): Uint8Array<ArrayBuffer> {
     const set = (this.#selector ??= new RowSelector(this.#columns)).select(filter, view.changes);
     const isPoll = filter.changedAfter !== undefined && admitsRemoved(filter);
@@ -95,7 +94,7 @@ export class CveIndex {
     const part = lastPart(view.tier, false);
     let size = Buffer.byteLength(before) + Buffer.byteLength(after) + Math.max(0, items.length - 1);
     for (const item of items) size += typeof item === "string" ? item.length : records.size(item, part);
-    const body = answerBuffer(size);
+    const body = Buffer.allocUnsafe(size);
     let at = body.write(before);
     for (let position = 0; position < items.length; position++) {
       const item = items[position]!;

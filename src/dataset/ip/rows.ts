@@ -1,7 +1,6 @@
 import { Buffer } from "node:buffer";
 import type { FileReader } from "../../io/mod.ts";
 import { type Block, formatCidr } from "../../model/mod.ts";
-import { answerBuffer } from "../answer_buffer.ts";
 import { blockAt, type IpLayout, recordText } from "./layout.ts";
 import type { Piece } from "./withholding.ts";
 
@@ -22,7 +21,7 @@ export class Rows {
     return recordText(formatCidr(piece), whole.slice(whole.indexOf(",") + 1, -1));
   }
 
-  /** The records of the runs, joined by commas, between two texts. The result is good until the next answer. */
+  /** The records of the runs, joined by commas, between two texts. */
   join(
     runs: { row: number; length: number }[],
     { before, after }: { before: string; after: string },
@@ -34,7 +33,7 @@ export class Rows {
       size += row < 0 ? Buffer.byteLength(texts[index]!) : offsets[row + length]! - offsets[row]!;
     });
     // The last comma needs a byte, even where nothing comes after to overwrite it.
-    const body = answerBuffer(size + 1);
+    const body = Buffer.allocUnsafe(size + 1);
     let at = body.write(before);
     runs.forEach(({ row, length }, index) => {
       if (row < 0) at += body.write(texts[index]!, at);

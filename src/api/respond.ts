@@ -1,0 +1,63 @@
+/** The outermost middleware: it turns whatever came of a request into the response, a metric and a log line. */
+import { randomBytes } from "node:crypto";
+import { collectYoungGarbage } from "../platform/mod.ts";
+import type { ServerLog } from "./log.ts";
+import type { Metrics } from "./metrics.ts";
+import { type Middleware, respondWith } from "./oak.ts";
+import { refusal, Refused, type Reply } from "./reply.ts";
+import type { Call } from "./route.ts";
+
+/** The label of every request that matches no route. */
+export const UNMATCHED = "unmatched";
+
+/** Any other method is logged as OTHER, since it is a client's text. */
+const METHODS = new Set(["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]);
+
+/** The runtime lets garbage grow in step with the heap, in which it counts the indexes. */
+const REQUESTS_A_COLLECTION = 8192;
+
+export function respond({ metrics, log }: { metrics: Metrics; log: ServerLog }): Middleware {
+  const idPrefix = randomBytes(6).toString("hex");
+  let count = 0;
+  return async (context, next) => {
+    const { state, request } = context;
+    const id = `${idPrefix}-${++count}`, startedAt = performance.now();
+    if (count % REQUESTS_A_COLLECTION === 0) collectYoungGarbage();
+    state.now = Date.now();
+    state.label = UNMATCHED;
+    try {
+      await next();
+    } catch (error) {
+      state.reply = error instanceof Refused ? error.reply : internalError(error, { id, key: state.key, log });
+    }
+    const { call, label: route, now } = state;
+    const { status, headers, body, code } = state.reply!;
+    headers["X-Request-Id"] = id;
+    if (call) describeCall(call, headers, now);
+    respondWith(context, new Response(body, { status, headers }));
+
+    const ms = performance.now() - startedAt;
+    metrics.meter(route).record(status, ms);
+    if (code) metrics.countRefusal(code);
+    const method = METHODS.has(request.method) ? request.method : "OTHER";
+    // A 404 is an everyday answer to a lookup, and is not worth the system call.
+    const address = status >= 400 && status !== 404 ? request.ip : undefined;
+    log.request({ id, method, route, status, ms, keyId: call?.account.record.id, code, address }, now);
+  };
+}
+
+function internalError(error: unknown, { id, key, log }: { id: string; key?: string; log: ServerLog }): Reply {
+  // An error may quote what the client sent.
+  const trace = error instanceof Error ? `${error.message}\n${error.stack}` : String(error);
+  const cause = (key ? trace.replaceAll(key, "[key]") : trace).replace(/rdt_v1_\w+/g, "[key]");
+  log.event("error", "A request failed", { request_id: id, cause });
+  return refusal(500, "internal_error", `The appliance failed on this request. Its log has the cause under ${id}.`);
+}
+
+function describeCall({ account, provenance }: Call, headers: Reply["headers"], now: number): void {
+  if (account.record.credits !== "unlimited") headers["X-Credits-Remaining"] = String(account.creditsLeft);
+  if (!provenance) return;
+  headers["X-Snapshot-Id"] = provenance.id;
+  headers["X-Snapshot-Built-At"] = provenance.builtAt;
+  if (now >= provenance.staleAt) headers["X-Snapshot-Stale"] = "true";
+}

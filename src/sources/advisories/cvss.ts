@@ -1,31 +1,41 @@
-/** The weights of CVSS 3's base metrics, from FIRST's specification. */
-const IMPACT = { H: 0.56, L: 0.22, N: 0 };
-const WEIGHTS: Record<string, Record<string, number>> = {
-  AV: { N: 0.85, A: 0.62, L: 0.55, P: 0.2 },
-  AC: { L: 0.77, H: 0.44 },
-  PR: { N: 0.85, L: 0.62, H: 0.27 },
-  UI: { N: 0.85, R: 0.62 },
-  C: IMPACT,
-  I: IMPACT,
-  A: IMPACT,
+import calculator from "ae-cvss-calculator";
+import { memoize } from "../../base/mod.ts";
+
+const CACHED_VECTORS = 10_000;
+
+const CVSS_3_BASE = ["AV", "AC", "PR", "UI", "S", "C", "I", "A"];
+const VERSIONS: Record<string, { Vector: new (vector: string) => Vector; base: string[] }> = {
+  "2.0": { Vector: calculator.Cvss2, base: ["AV", "AC", "Au", "C", "I", "A"] },
+  "3.0": { Vector: calculator.Cvss3P0, base: CVSS_3_BASE },
+  "3.1": { Vector: calculator.Cvss3P1, base: CVSS_3_BASE },
+  "4.0": { Vector: calculator.Cvss4P0, base: ["AV", "AC", "AT", "PR", "UI", "VC", "VI", "VA", "SC", "SI", "SA"] },
 };
-const WEIGHTS_IF_SCOPE_CHANGES = { ...WEIGHTS, PR: { N: 0.85, L: 0.68, H: 0.5 } };
 
-/** The base score of a CVSS 3.0 or 3.1 vector; undefined for any other text. */
-export function cvss3BaseScore(vector: string): number | undefined {
-  if (!/^CVSS:3\.[01]\//.test(vector)) return undefined;
-  const metrics = new Map(vector.split("/").map((metric) => metric.split(":") as [string, string]));
-  const scope = metrics.get("S");
-  if (scope !== "C" && scope !== "U") return undefined;
-  const weights: typeof WEIGHTS = scope === "C" ? WEIGHTS_IF_SCOPE_CHANGES : WEIGHTS;
-  const weight = (name: string): number => Number(weights[name]![metrics.get(name) ?? ""]);
-
-  const loss = 1 - (1 - weight("C")) * (1 - weight("I")) * (1 - weight("A"));
-  const impact = scope === "C" ? 7.52 * (loss - 0.029) - 3.25 * (loss - 0.02) ** 15 : 6.42 * loss;
-  const exploitability = 8.22 * weight("AV") * weight("AC") * weight("PR") * weight("UI");
-  if (Number.isNaN(impact + exploitability)) return undefined;
-  if (impact <= 0) return 0;
-  const score = Math.min((scope === "C" ? 1.08 : 1) * (impact + exploitability), 10);
-  // Rounds up to a tenth, without letting a floating-point crumb tip it over.
-  return Math.ceil(Math.round(score * 100_000) / 10_000) / 10;
+interface Vector {
+  isBaseFullyDefined(): boolean;
+  calculateScores(): { overall?: number };
 }
+
+export interface BaseScore {
+  /** `2.0`, `3.0`, `3.1` or `4.0`. */
+  version: string;
+  score: number;
+}
+
+/** The base score of a CVSS vector of any version; undefined for other text, or a vector that lacks a base metric. */
+export const cvssBaseScore = memoize((text: string): BaseScore | undefined => {
+  // A version 2 vector has no prefix, and is often in brackets.
+  const [, version = "2.0", metrics = ""] = /^\(?(?:CVSS:(\d\.\d)\/)?([\w:/]+)\)?$/.exec(text.trim()) ?? [];
+  const known = VERSIONS[version];
+  if (!known) return undefined;
+  // Threat and environmental metrics would change a version 4 score.
+  const base = known.base.map((name) => metrics.split("/").find((metric) => metric.startsWith(`${name}:`)));
+  if (base.includes(undefined)) return undefined;
+  try {
+    const vector = new known.Vector(base.join("/"));
+    const score = vector.isBaseFullyDefined() ? vector.calculateScores().overall : undefined;
+    return score === undefined ? undefined : { version, score };
+  } catch {
+    return undefined;
+  }
+}, CACHED_VECTORS);

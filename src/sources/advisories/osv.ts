@@ -12,10 +12,11 @@ import {
 } from "../../model/mod.ts";
 import type { InputFile, Sink, SourceFormat } from "../format.ts";
 import { asObject, asObjects, asText, asTexts, type Loose } from "../loose.ts";
-import { cvss3BaseScore } from "./cvss.ts";
+import { cvssBaseScore } from "./cvss.ts";
 import { readOsvAffected } from "./osv_affected.ts";
 
 const MAX_SUMMARY = 200;
+const CVSS_PREFERENCE = ["3", "4", "2"];
 /** A record's keys are in any order, and a long `affected` can push its id out of the file's head. */
 const FIRST_KEY = /^\s*\{\s*"(?:schema_version|id|modified|published|affected|aliases|summary|details|withdrawn)"/;
 const TELLING_KEY = /"(?:schema_version|affected|withdrawn|details|summary)"\s*:/;
@@ -93,10 +94,13 @@ function readRecord(id: string, record: Loose, sink: Sink): void {
 
   const advisory: Advisory = { id: ownCve ?? id, statements: isFlaw ? statements : [] };
   if (isFlaw && cves.length === 0) advisory.details = detailsOf(record);
-  if (isFlaw && cves.length > 0 && !isErratum) {
-    advisory.description = descriptionOf(record);
-    const { cvss, severity } = detailsOf(record);
-    if (severity !== "NONE") advisory.details = { cvss, severity };
+  if (isFlaw && cves.length > 0) {
+    if (!isErratum) advisory.description = descriptionOf(record);
+    const { cvss, severity, aliases = [] } = detailsOf(record);
+    // An erratum's rating is that of its worst CVE, so it says nothing of the others.
+    const rating = isErratum ? { cvss: null, severity: "NONE" as const } : { cvss, severity };
+    if (aliases.length > 0) advisory.details = { ...rating, aliases };
+    else if (rating.severity !== "NONE") advisory.details = rating;
   }
   if (binaries.length > 0) advisory.binaries = binaries;
   const modified = [timeOf(record.modified), timeOf(record.withdrawn)].sort()[1]!;
@@ -158,10 +162,11 @@ function detailsOf(record: Loose): StoredAdvisory {
   const summary = (asText(record.summary) || asText(record.details)).slice(0, 2 * MAX_SUMMARY).replace(/\s+/g, " ")
     .slice(0, MAX_SUMMARY);
   const ratings = asObjects(record.severity).map(({ score }) => asText(score));
-  const cvss = ratings.map(cvss3BaseScore).find((score) => score !== undefined) ?? null;
+  const scores = ratings.flatMap((vector) => cvssBaseScore(vector) ?? []);
+  const best = CVSS_PREFERENCE.flatMap((major) => scores.filter(({ version }) => version[0] === major))[0];
   // Errata open their title with the rating, as in "Important: curl security update".
   const words = [asText(asObject(record.database_specific).severity), ...ratings, summary.split(":")[0]!];
   const stated = words.map((word) => SEVERITY_WORDS.get(word.toLowerCase())).find(Boolean);
-  const severity = cvss === null ? stated ?? "NONE" : severityOf(cvss, "3");
-  return { summary, cvss, severity, aliases: asTexts(record.aliases).sort() };
+  const severity = best ? severityOf(best.score, best.version) : stated ?? "NONE";
+  return { summary, cvss: best?.score ?? null, severity, aliases: asTexts(record.aliases).sort() };
 }

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseCpe, parseRelease } from "../../../src/naming/mod.ts";
-import { cvss3BaseScore } from "../../../src/sources/advisories/cvss.ts";
+import { cvssBaseScore } from "../../../src/sources/advisories/cvss.ts";
 import { readCnaAffected, readConfigurations } from "../../../src/sources/advisories/mod.ts";
 import { readOsvAffected } from "../../../src/sources/advisories/osv_affected.ts";
 import { readVersionText } from "../../../src/sources/advisories/version_text.ts";
@@ -34,9 +34,15 @@ test.each([
   ["CVSS:3.1/AV:L/AC:L/PR:L/UI:N/S:U/C:N/I:N/A:H/E:P", 5.5],
   ["CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:N/I:N/A:N", 0],
   ["CVSS:3.1/AV:N/S:U", undefined],
-  ["CVSS:4.0/AV:N/AC:L/AT:N/PR:N/UI:N/VC:H/VI:H/VA:H/SC:N/SI:N/SA:N", undefined],
+  ["CVSS:4.0/AV:N/AC:L/AT:N/PR:N/UI:N/VC:H/VI:H/VA:H/SC:N/SI:N/SA:N", 9.3],
+  ["CVSS:4.0/AV:N/AC:L/AT:N/PR:N/UI:N/VC:H/VI:H/VA:H/SC:N/SI:N/SA:N/E:U", 9.3],
+  ["CVSS:4.0/AV:N/AC:L/AT:N/PR:N/UI:N/VC:N/VI:N/VA:N/SC:N/SI:N/SA:N", 0],
+  ["AV:N/AC:L/Au:N/C:P/I:N/A:N", 5],
+  ["CVSS:3.1/AV:Q/AC:L/PR:N/UI:N/S:U/C:H/I:H/A:H", undefined],
+  ["CVSS:4.0/AV:Q/AC:L/AT:N/PR:N/UI:N/VC:H/VI:H/VA:H/SC:N/SI:N/SA:N", undefined],
+  ["medium", undefined],
 ])("%s scores %s", (vector, score) => {
-  expect(cvss3BaseScore(vector)).toBe(score);
+  expect(cvssBaseScore(vector)?.score).toBe(score);
 });
 
 test.each([
@@ -93,4 +99,13 @@ test("what can't be used is reported with its reason, and the rest is kept", asy
   });
   expect(report.sources.flatMap(({ skipped }) => skipped.map(({ reason }) => reason)).sort())
     .toEqual(["ecosystem not supported", "no advisory id", "no usable configurations"]);
+});
+
+test("an advisory that has a CVE keeps its aliases, rated or not", async () => {
+  const aliases = ["CVE-2024-1000", "PYSEC-2024-1"];
+  const record = osvRecord("GHSA-aaaa-bbbb-cccc", [osvPackage("PyPI", "widget", "introduced 0, fixed 2.0")], {
+    aliases,
+  });
+  const { dataset } = await buildDataset({ "a.json": record });
+  expect(dataset.products.advisory("GHSA-aaaa-bbbb-cccc").aliases).toEqual(aliases);
 });

@@ -61,6 +61,11 @@ export async function diffSnapshots(from: string, to: string, options: DiffOptio
   };
 }
 
+/** Whether a table's changes are listed one by one. Those of the others are only counted. */
+export function hasSections(table: string): boolean {
+  return table in DESCRIBERS;
+}
+
 interface Unpacked {
   manifest: Manifest;
   database: string;

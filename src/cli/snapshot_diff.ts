@@ -12,6 +12,7 @@ import {
   type DiffSection,
   diffSnapshots,
   type DiffSummary,
+  hasSections,
   type SourceChange,
 } from "../builder/mod.ts";
 import { FileWriter } from "../io/mod.ts";
@@ -42,7 +43,14 @@ const HEADINGS: Record<DiffSection, string> = {
   addresses_changed: "Addresses changed",
   epss_changed: "EPSS scores changed",
 };
-const OTHER_TABLES = { affected: "Match ranges", naming: "Product names", logo: "Logos", ip_meta: "Address details" };
+/** Titles for the tables that are only counted. Any other such table is shown by its name. */
+const TABLE_TITLES: Record<string, string> = {
+  affected: "Match ranges",
+  naming: "Product names",
+  logo: "Logos",
+  ip_meta: "Address details",
+  lifecycle: "End-of-life dates",
+};
 const WIDTH = { value: 30, vendor: 24, detail: 120 };
 
 export function addDiff(parent: Command): void {
@@ -88,10 +96,12 @@ async function printText(compare: Compare, limit: number): Promise<void> {
     if (shown.get(section)!.length < limit) shown.get(section)!.push(cellsOf(change));
   });
   const { from, to, counts, sources } = summary;
-  const others = Object.entries(OTHER_TABLES).flatMap(([name, title]) => {
-    const { added, removed, changed } = summary.tables[name]!;
-    return added + removed + changed > 0 ? [[title, `${added} added, ${removed} removed, ${changed} changed`]] : [];
-  });
+  const others = Object.entries(summary.tables)
+    .filter(([name, { added, removed, changed }]) => !hasSections(name) && added + removed + changed > 0)
+    .map(([name, { added, removed, changed }]) => [
+      TABLE_TITLES[name] ?? name,
+      `${added} added, ${removed} removed, ${changed} changed`,
+    ]);
   report({}, summary, () => [
     `${from.name}-${from.sequence} (built ${from.built_at}) to ${to.name}-${to.sequence} (built ${to.built_at})`,
     summary.signatures_checked ? "Signatures and hashes are good." : "Hashes are good; --trust checks signatures too.",

@@ -1,11 +1,31 @@
 import { z } from "zod";
 
 /** The snapshot format that this release writes, and the newest that it reads. */
-export const SNAPSHOT_FORMAT = 1;
+export const SNAPSHOT_FORMAT = 2;
 
-/** The tables of the payload, in the order that the content digest takes them. */
-export const TABLES = ["advisory", "affected", "cve", "epss", "ip", "ip_meta", "logo", "naming"] as const;
-export type TableName = typeof TABLES[number];
+/**
+ * The payload's tables, in the order that the content digest and deltas take them, each with the first format that has
+ * it. A released format never gains a table.
+ */
+const FIRST_FORMAT = {
+  advisory: 1,
+  affected: 1,
+  cve: 1,
+  epss: 1,
+  ip: 1,
+  ip_meta: 1,
+  lifecycle: 2,
+  logo: 1,
+  naming: 1,
+};
+export type TableName = keyof typeof FIRST_FORMAT;
+
+/** The tables that this release writes. */
+export const TABLES = Object.keys(FIRST_FORMAT) as readonly TableName[];
+
+export function tablesOf(format: number): TableName[] {
+  return TABLES.filter((table) => FIRST_FORMAT[table] <= format);
+}
 
 const sha256 = z.string().regex(/^[0-9a-f]{64}$/);
 const count = z.number().int().nonnegative();

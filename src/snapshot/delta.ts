@@ -11,7 +11,7 @@ import { closeSync, openSync, readSync } from "node:fs";
 import { StringDecoder } from "node:string_decoder";
 import { codeOf, RedoubtError } from "../base/mod.ts";
 import { FileWriter } from "../io/mod.ts";
-import { type TableName, TABLES } from "../model/mod.ts";
+import { SNAPSHOT_FORMAT, type TableName, tablesOf } from "../model/mod.ts";
 import { Payload, type Row, writePayload } from "./payload.ts";
 
 /** Writes the script that turns the database `base` into `result`. */
@@ -19,7 +19,7 @@ export function writeChanges(out: string, databases: { base: string; result: str
   using base = new Payload(databases.base);
   using result = new Payload(databases.result);
   using writer = new FileWriter(out);
-  for (const table of TABLES) {
+  for (const table of tablesOf(result.format)) {
     writer.write(`@${table}\n`);
     let kept = 0;
     for (const step of steps(base.rows(table), result.rows(table))) {
@@ -53,8 +53,15 @@ function sortsBefore(a: string, b: string): boolean {
   return a !== b && Buffer.compare(Buffer.from(a), Buffer.from(b)) < 0;
 }
 
-/** Writes the database that the script in `changes` makes of `base`. The caller checks the result's digest. */
-export function applyChanges(changes: string, databases: { base: string; out: string }): void {
+/**
+ * Writes the database that the script in `changes` makes of `base`. The script and the result are of `format`; the base
+ * may be of another. The caller checks the result's digest.
+ */
+export function applyChanges(
+  changes: string,
+  databases: { base: string; out: string },
+  format = SNAPSHOT_FORMAT,
+): void {
   using base = new Payload(databases.base);
   const lines = readLines(changes);
   try {
@@ -65,7 +72,7 @@ export function applyChanges(changes: string, databases: { base: string; out: st
       const rows = base.rows(table);
       while ((line = lines.next().value) !== undefined && !line.startsWith("@")) yield* applyStep(line, rows);
     };
-    writePayload(databases.out, Object.fromEntries(TABLES.map((table) => [table, edited(table)])));
+    writePayload(databases.out, Object.fromEntries(tablesOf(format).map((table) => [table, edited(table)])), format);
     if (line !== undefined) throw misfit();
   } catch (error) {
     throw codeOf(error)?.startsWith("SQLITE_CONSTRAINT") ? misfit() : error;

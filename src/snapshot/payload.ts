@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { pathToFileURL } from "node:url";
 import Database from "libsql";
 import { finish, paced, RedoubtError, type Work } from "../base/mod.ts";
-import { type TableName, TABLES } from "../model/mod.ts";
+import { SNAPSHOT_FORMAT, type TableName, TABLES, tablesOf } from "../model/mod.ts";
 
 /** A key, and its value as JSON text. */
 export type Row = readonly [key: string, json: string];
@@ -29,9 +29,13 @@ export function* rowsOfLines(text: string, table: TableName): Generator<Row, und
 }
 
 /** Writes a new payload database. Rows that come in key order are written fastest and packed tightest. */
-export function writePayload(file: string, tables: Partial<Record<TableName, Iterable<Row>>>): void {
-  using writer = new PayloadWriter(file);
-  for (const table of TABLES) writer.insert(table, tables[table] ?? []);
+export function writePayload(
+  file: string,
+  tables: Partial<Record<TableName, Iterable<Row>>>,
+  format = SNAPSHOT_FORMAT,
+): void {
+  using writer = new PayloadWriter(file, format);
+  for (const table of tablesOf(format)) writer.insert(table, tables[table] ?? []);
   writer.commit();
 }
 
@@ -40,10 +44,11 @@ export class PayloadWriter implements Disposable {
   readonly #db: Database.Database;
   readonly #counts = Object.fromEntries(TABLES.map((table) => [table, 0])) as Record<TableName, number>;
 
-  constructor(file: string) {
+  constructor(file: string, format = SNAPSHOT_FORMAT) {
     this.#db = new Database(file);
     this.#db.exec("PRAGMA page_size = 32768; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN");
-    for (const table of TABLES) {
+    this.#db.exec(`PRAGMA user_version = ${format}`);
+    for (const table of tablesOf(format)) {
       this.#db.exec(`CREATE TABLE ${table} (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID`);
     }
   }
@@ -75,14 +80,21 @@ export class PayloadWriter implements Disposable {
 
 /** A payload database, opened read-only. Open only a file whose hash has been checked. */
 export class Payload implements Disposable {
+  readonly format: number;
   readonly #db: Database.Database;
+  readonly #tables: TableName[];
 
   constructor(file: string) {
     this.#db = new Database(`${pathToFileURL(file).href}?mode=ro&immutable=1`);
     this.#db.exec("PRAGMA trusted_schema = OFF; PRAGMA query_only = ON");
+    const column = (sql: string): unknown[] => (this.#db.prepare(sql).raw(true).all() as unknown[][]).flat();
+    // The first format did not state its number.
+    this.format = Number(column("PRAGMA user_version")[0]) || 1;
+    const present = column("SELECT name FROM sqlite_schema WHERE type = 'table'");
+    this.#tables = tablesOf(this.format).filter((table) => present.includes(table));
   }
 
-  /** A table's rows, in the order of their keys' UTF-8 bytes. */
+  /** A table's rows, in the order of their keys' UTF-8 bytes. A table that its format lacks has none. */
   *rows(table: TableName): Generator<Row> {
     for (const { lines } of this.#batches(table)) yield* rowsOfLines(lines.toString(), table);
   }
@@ -100,7 +112,7 @@ export class Payload implements Disposable {
   *#digest(): Work<Content> {
     const hash = createHash("sha256");
     const rows: Record<string, number> = {};
-    for (const table of TABLES) {
+    for (const table of tablesOf(this.format)) {
       let total = 0;
       for (const { lines, count } of this.#batches(table)) {
         if (total === 0) hash.update(`${table}\n`);
@@ -115,6 +127,7 @@ export class Payload implements Disposable {
 
   /** libSQL hands over one large value far faster than many small ones, so it joins the rows itself. */
   *#batches(table: TableName): Generator<{ lines: Buffer; count: number }> {
+    if (!this.#tables.includes(table)) return;
     const select = (comparison: string): Database.Statement =>
       this.#db.prepare(
         `SELECT CAST(group_concat(key || char(9) || value || char(10), '') AS BLOB), count(*), max(key)

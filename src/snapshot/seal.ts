@@ -2,7 +2,7 @@ import { mkdir, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { RedoubtError } from "../base/mod.ts";
 import { replaceFile } from "../io/mod.ts";
-import { type Manifest, manifestSchema, SNAPSHOT_FORMAT, type SourceEntry } from "../model/mod.ts";
+import { type Manifest, manifestSchema, type SourceEntry } from "../model/mod.ts";
 import { writeChanges } from "./delta.ts";
 import type { SigningKey } from "./minisign.ts";
 import { Payload } from "./payload.ts";
@@ -74,7 +74,7 @@ async function describe(file: string, options: SealOptions): Promise<Manifest> {
   const { name, sequence, builtAt, expiresAt, demo, sources } = options;
   using payload = new Payload(file);
   const { data, error } = manifestSchema.safeParse({
-    format: SNAPSHOT_FORMAT,
+    format: payload.format,
     name,
     sequence,
     built_at: builtAt.toISOString(),

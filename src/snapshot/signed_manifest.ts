@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
-import { RedoubtError } from "../base/mod.ts";
-import { type Manifest, manifestSchema, SNAPSHOT_FORMAT } from "../model/mod.ts";
+import { quote, RedoubtError } from "../base/mod.ts";
+import { type Manifest, manifestSchema, SNAPSHOT_FORMAT, tablesOf } from "../model/mod.ts";
 import { parseSignature, type PublicKey, type SigningKey, signMessage } from "./minisign.ts";
 
 export const MANIFEST_ENTRY = "manifest.json";
@@ -62,6 +62,12 @@ export function parseManifest(bytes: Uint8Array): Manifest {
   }
   const { data: manifest, error } = manifestSchema.safeParse(json);
   if (error) throw refuse(`${error.issues[0]!.path.join(".")}: ${error.issues[0]!.message}`);
+  const known: string[] = tablesOf(manifest.format);
+  const unknown = Object.keys(manifest.rows).find((table) => !known.includes(table));
+  if (unknown !== undefined) {
+    const why = `it has a table, ${quote(unknown)}, that this release does not read. Upgrade Redoubt.`;
+    throw new RedoubtError("newer_format", why);
+  }
   const expected = manifest.base ? CHANGES_ENTRY : PAYLOAD_ENTRY;
   if (manifest.payloads.length !== 1 || manifest.payloads[0]!.name !== expected) {
     throw refuse(`its one payload must be "${expected}"`);

@@ -103,7 +103,7 @@ export class SnapshotFile implements AsyncDisposable {
     } else {
       const changes = `${out}.changes`;
       await this.extract(changes);
-      applyChanges(changes, { base, out });
+      applyChanges(changes, { base, out }, this.manifest.format);
       await rm(changes);
     }
     requireContent(out, this.manifest);
@@ -152,6 +152,9 @@ function requireContent(file: string, manifest: Manifest): void {
   let content;
   try {
     using payload = new Payload(file);
+    if (payload.format !== manifest.format) {
+      throw new Error(`it is of format ${payload.format}, not ${manifest.format}`);
+    }
     content = payload.content();
   } catch (cause) {
     const why = `its payload is not a Redoubt database (${messageOf(cause)}). Build the snapshot again.`;

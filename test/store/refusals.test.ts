@@ -66,7 +66,7 @@ const CASES: [what: string, code: string, says: string, make: () => string | Pro
     "has a newer format",
     "newer_format",
     "Upgrade",
-    () => resigned(good, (manifest) => Object.assign(manifest, { format: 2, payloads: "of another shape" })),
+    () => resigned(good, (manifest) => Object.assign(manifest, { format: 3, payloads: "of another shape" })),
   ],
   ["names a strange payload", "bad_manifest", "payload", () => resigned(good, (m) => m.payloads[0].name = "other.db")],
   ["is older", "old_sequence", "older than the live 5", async () => (await makeSnapshot(4, { sources })).file],

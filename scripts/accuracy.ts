@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 import { buildPayload } from "../src/builder/mod.ts";
 import { type Dataset, deriveIndexes, openDataset } from "../src/dataset/mod.ts";
 import { readInventory } from "../src/inventory/mod.ts";
-import { scan } from "../src/match/mod.ts";
+import { scanInventory } from "./accuracy/scan.ts";
 import { type Agreement, checkCases, checkEcosystems } from "./accuracy/answers.ts";
 import { checkDebian } from "./accuracy/debian.ts";
 
@@ -34,8 +34,8 @@ async function printFigures(dataset: Dataset, data: string): Promise<void> {
   printAgreement("Debian 12 as names and versions only, against dpkg", bare);
 
   for (const name of readdirSync(join(data, "inventories")).filter((name) => name !== "README.md")) {
-    const { components } = readInventory(readFileSync(join(data, "inventories", name)));
-    const { checked, matched_cves, advisories, unchecked } = await scan(dataset, components);
+    const inventory = readInventory(readFileSync(join(data, "inventories", name)));
+    const { checked, matched_cves, advisories, unchecked } = await scanInventory(dataset, inventory);
     const reasons = [...new Set(unchecked.map(({ reason }) => reason))]
       .map((reason) => `, ${unchecked.filter((each) => each.reason === reason).length} ${reason}`);
     print(`${name}: ${matched_cves} CVEs, ${advisories.length} advisories; ${checked} checked${reasons.join("")}`);

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "csv-parse/sync";
 import type { Dataset } from "../../src/dataset/mod.ts";
-import { scan } from "../../src/match/mod.ts";
+import { scanComponents } from "./scan.ts";
 import type { Component, ScanResponse } from "../../src/model/mod.ts";
 
 /** Findings as `component CVE` lines, set against those expected. */
@@ -38,7 +38,7 @@ export async function checkCases(dataset: Dataset, data: string): Promise<{ tota
   const failed: string[] = [];
   for (const row of rows) {
     const component = componentOf(row);
-    if (!holds(row, await scan(dataset, [component]))) failed.push(`${component.slug} ${row.cve_id}`);
+    if (!holds(row, await scanComponents(dataset, [component]))) failed.push(`${component.slug} ${row.cve_id}`);
   }
   return { total: rows.length, failed };
 }
@@ -54,7 +54,7 @@ function holds(row: Row, { results, unchecked, warnings }: ScanResponse): boolea
 /** Every CVE of each package version, as osv-scanner reports them. */
 export async function checkEcosystems(dataset: Dataset, data: string): Promise<Agreement> {
   const rows = readAnswers(data, "ecosystems.tsv");
-  const { results } = await scan(dataset, rows.map(componentOf));
+  const { results } = await scanComponents(dataset, rows.map(componentOf));
   const expected = rows.flatMap((row) =>
     row.cve_ids.split(",").filter(Boolean).map((id) => `${componentOf(row).slug} ${id}`)
   );

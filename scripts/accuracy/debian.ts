@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Dataset } from "../../src/dataset/mod.ts";
-import { scan } from "../../src/match/mod.ts";
+import { scanComponents } from "./scan.ts";
 import { listFiles, walkFile } from "../../src/sources/mod.ts";
 import { type Agreement, agreementOf } from "./answers.ts";
 
@@ -74,7 +74,7 @@ export async function checkDebian(dataset: Dataset, data: string): Promise<Recor
         ? { vendor: "Debian:12", product, version, source, source_version }
         : { vendor: "dpkg", product, version }
     );
-    const { results } = await scan(dataset, components);
+    const { results } = await scanComponents(dataset, components);
     return agreementOf(expected, new Set(results.map(({ slug, cve_id }) => `${slug} ${cve_id}`)));
   };
   return { withSources: await compare(true), bare: await compare(false) };

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import type { SlotClaim } from "../access/mod.ts";
 import type { Appliance, Served } from "../appliance/mod.ts";
-import { codeOf, messageOf } from "../base/mod.ts";
-import { type Inventory, readSbom } from "../inventory/mod.ts";
-import { scan } from "../match/mod.ts";
+import { codeOf, messageOf, paced, type Work } from "../base/mod.ts";
+import { inventoryOf, readSbom } from "../inventory/mod.ts";
 import {
   type Component,
   componentSchema,
+  type Inventory,
   pinQuerySchema,
   sbomQuerySchema,
   sbomSenderSchema,
@@ -15,7 +15,8 @@ import {
   scanResponseSchema,
   scanSenderSchema,
 } from "../model/mod.ts";
-import { nextTurn } from "../platform/mod.ts";
+import { answerOf } from "../report/mod.ts";
+import { scan, type ScanLimits } from "../scan/mod.ts";
 import type { BodyReader } from "./body.ts";
 import { liveSnapshot, requirePart, requirePinned } from "./data.ts";
 import { readQuery, validate } from "./input.ts";
@@ -31,25 +32,24 @@ const SHARED_SBOM_SLOT = "sbom";
 const LARGE_BODY_BYTES = 512 * 1024;
 const SMALL_SCANS_AT_ONCE = 3;
 const LARGE_SCANS_AT_ONCE = 1;
-const COMPONENTS_A_TURN = 2000;
 
-/** Errors of the matcher and of the SBOM reader that are the client's to mend. */
+/** What one request may cost. A larger inventory goes in batches. */
+const REQUEST_LIMITS: ScanLimits = { findings: 200_000, comparisons: 10_000_000 };
+
+/** Errors of the scan and of the SBOM reader that are the client's to mend. */
 const CLIENT_FAULTS = new Set(["too_many_findings", "invalid_inventory"]);
 
 const sbomSchema = z.looseObject({}).describe("A CycloneDX or SPDX document, as JSON");
 
-/** An inventory whose components are yet to be checked. */
-type Unread = Omit<Inventory, "components"> & { components?: unknown };
-
 /** Where a kind of scan has its fingerprint and its components. */
 interface Reading {
   fingerprint(document: unknown): string;
-  inventory(document: unknown): Unread | Promise<Unread>;
+  inventory(document: unknown): Promise<Inventory>;
 }
 
 const OWN_FORMAT: Reading = {
   fingerprint: (document) => validate(scanSenderSchema, document).fingerprint,
-  inventory: (document) => ({ components: (document as Unread).components, warnings: [] }),
+  inventory: (document) => paced(readRequest(document)),
 };
 
 export function scanRoutes(appliance: Appliance, bodies: BodyReader): Route[] {
@@ -63,7 +63,7 @@ export function scanRoutes(appliance: Appliance, bodies: BodyReader): Route[] {
     return await (body.bytes.length > LARGE_BODY_BYTES ? large : small).run(async () => {
       const document = parseBody(body.bytes);
       return await inSlot(call, reading.fingerprint(document), async () => {
-        const inventory = await readInventory(reading, document);
+        const inventory = await reading.inventory(document);
         return await judge(call, scannable(appliance, call), inventory);
       });
     });
@@ -100,7 +100,7 @@ export function scanRoutes(appliance: Appliance, bodies: BodyReader): Route[] {
       const { fingerprint = SHARED_SBOM_SLOT } = readQuery(sbomSenderSchema, call.url);
       // The slot is known before the body here, so the lack of one is reported first.
       claimSlot(call, fingerprint).settle(false, 0);
-      return run(call, { fingerprint: () => fingerprint, inventory: readSbom });
+      return run(call, { fingerprint: () => fingerprint, inventory: readBoundedSbom });
     },
   }, {
     method: "POST",
@@ -144,22 +144,32 @@ async function inSlot(call: Call, fingerprint: string, job: () => Promise<Reply>
   }
 }
 
-async function readInventory(reading: Reading, document: unknown): Promise<Inventory> {
-  const inventory = await reading.inventory(document);
-  const unread = validate(scanListSchema, inventory).components ?? [];
-  const components: Component[] = [];
-  for (const [index, component] of unread.entries()) {
-    components.push(validate(componentSchema, component, "components", index));
-    if (components.length % COMPONENTS_A_TURN === 0) await nextTurn();
-  }
-  return { components, warnings: inventory.warnings };
+function* readRequest(document: unknown): Work<Inventory> {
+  return yield* inventoryOf({ components: yield* checkedComponents(document), isRequest: true });
 }
 
-async function judge(call: Call, served: Served, { components, warnings }: Inventory): Promise<Reply> {
+function* checkedComponents(document: unknown): Work<Component[]> {
+  const components: Component[] = [];
+  for (const component of validate(scanListSchema, document).components ?? []) {
+    components.push(validate(componentSchema, component, "components", components.length));
+    yield;
+  }
+  return components;
+}
+
+/** An SBOM's components are held to the limits of a request's. */
+async function readBoundedSbom(document: unknown): Promise<Inventory> {
+  const inventory = await readSbom(document);
+  await paced(checkedComponents({ components: inventory.packages.map(({ listed }) => listed) }));
+  return inventory;
+}
+
+async function judge(call: Call, served: Served, inventory: Inventory): Promise<Reply> {
   requirePinned(call);
   const release = served.hold();
-  const result = await scan(served.dataset, components).finally(release);
-  const reply = json(await stringifyInSlices({ ...result, warnings: [...warnings, ...result.warnings] }));
+  const result = await served.warnings()
+    .then((warnings) => scan(inventory, { dataset: served.dataset, warnings }, REQUEST_LIMITS)).finally(release);
+  const reply = json(await stringifyInSlices(await paced(answerOf(result))));
   if (served.lacks.length > 0) reply.headers["X-Snapshot-Lacks"] = served.lacks.join(", ");
   return reply;
 }

@@ -1,5 +1,5 @@
 import type { Changes, Dataset, IpView } from "../dataset/mod.ts";
-import type { Manifest, Signal, Status } from "../model/mod.ts";
+import type { Manifest, Signal, Status, Warning } from "../model/mod.ts";
 
 /** One snapshot as it is being served. A request takes all of its answer from one of these. */
 export interface Served {
@@ -15,6 +15,8 @@ export interface Served {
   readonly ips: IpView | undefined;
   /** From this time on, in milliseconds, the data is stale. */
   readonly staleAt: number;
+  /** What whoever relies on its answers must be told now. */
+  warnings(): Promise<Warning[]>;
   /** Keeps the dataset open until the returned function is called. Only a request that awaits needs it. */
   hold(): () => void;
 }

@@ -1,8 +1,8 @@
 /** The snapshot that a server is serving, and the swap from one to the next. */
 import { setImmediate } from "node:timers";
 import { messageOf } from "../base/mod.ts";
-import { type Changes, type Dataset, type IpView, loadLedger, openDataset } from "../dataset/mod.ts";
-import { lackedSignals } from "../model/mod.ts";
+import { type Dataset, type IpView, loadLedger, openDataset } from "../dataset/mod.ts";
+import { lackedSignals, type Warning } from "../model/mod.ts";
 import { collectGarbage } from "../platform/mod.ts";
 import { allowListPath, type Install, pathOf, readAllowList, staleAt } from "../store/mod.ts";
 import type { Served } from "./appliance.ts";
@@ -13,7 +13,7 @@ interface Current {
   served: Served;
   /** The allow list's file as `served` reflects it. */
   allowListVersion: string;
-  /** Gives up the hold that being live is. */
+  /** Releases the reference held while this snapshot is live. */
   release(): void;
 }
 
@@ -22,7 +22,11 @@ export class Live {
   /** The last list that could be read. */
   #allowList: string[] | undefined;
 
-  constructor(private readonly dataDir: string, private readonly onAllowList: (problem?: string) => void) {}
+  constructor(
+    private readonly dataDir: string,
+    private readonly onAllowList: (problem?: string) => void,
+    private readonly warningsAbout: (install: Install) => Promise<Warning[]>,
+  ) {}
 
   get served(): Served | undefined {
     return this.#current?.served;
@@ -42,7 +46,8 @@ export class Live {
       const allowListVersion = await fileVersion(allowListPath(this.dataDir));
       const ips = await this.#view(dataset);
       // No await from here on: no request may get the old data after the stamp's time.
-      const served = serve(install, { dataset, hold, ips, changes: stamp(Date.now()) });
+      const warnings = (): Promise<Warning[]> => this.warningsAbout(install);
+      const served = serve(install, { dataset, hold, ips, warnings, changes: stamp(Date.now()) });
       this.#replace({ install, served, allowListVersion, release });
     } catch (error) {
       release();
@@ -90,12 +95,7 @@ export class Live {
 
 function serve(
   { id, manifest }: Install,
-  { dataset, changes, ips, hold }: {
-    dataset: Dataset;
-    changes: Changes;
-    ips: IpView | undefined;
-    hold: Served["hold"];
-  },
+  { dataset, changes, ips, hold, warnings }: Pick<Served, "dataset" | "changes" | "ips" | "hold" | "warnings">,
 ): Served {
   const ipId = ips?.allowListId ? `${id}-${ips.allowListId}` : id;
   return {
@@ -107,6 +107,7 @@ function serve(
     changes,
     ips,
     staleAt: staleAt(manifest),
+    warnings,
     hold,
   };
 }

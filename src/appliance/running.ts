@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import process from "node:process";
 import { codeOf, type Log, messageOf, RedoubtError } from "../base/mod.ts";
 import { lock } from "../io/mod.ts";
-import type { Status } from "../model/mod.ts";
+import { type Status, type Warning, warningText } from "../model/mod.ts";
 import { refusalOf } from "../snapshot/mod.ts";
 import {
   auditRefusal,
@@ -11,6 +11,7 @@ import {
   composeStatus,
   type History,
   historyReader,
+  type Install,
   type JobRunner,
   pathOf,
   prepareDataDir,
@@ -95,7 +96,11 @@ class Server implements RunningAppliance {
     private readonly serverLock: Disposable,
     private readonly options: ApplianceOptions,
   ) {
-    this.#live = new Live(dataDir, (problem) => this.#warn("allow list", problem));
+    this.#live = new Live(
+      dataDir,
+      (problem) => this.#warn("allow list", problem),
+      (install) => this.#warningsAbout(install),
+    );
     this.#history = historyReader(dataDir);
     this.#runJob = options.runJob ?? runJobInChild;
   }
@@ -148,8 +153,15 @@ class Server implements RunningAppliance {
     if (!install) return `Its folder "${folder}" changed while it was being loaded.`;
     await this.#live.swapTo(install);
     log("info", "Serving a snapshot", { snapshot: install.id, sequence: install.manifest.sequence });
-    for (const warning of await warningsAbout(dataDir, install, Date.now())) log("warn", warning);
+    for (const warning of await warningsAbout(dataDir, install, Date.now())) log("warn", warningText(warning));
     return failure;
+  }
+
+  /** A newer snapshot that could not be loaded matters to every answer from the older one. */
+  async #warningsAbout(install: Install): Promise<Warning[]> {
+    const noticed = (notice: string | undefined): Warning[] => notice ? [{ code: "data_directory", notice }] : [];
+    const standing = await warningsAbout(this.dataDir, install, Date.now()).catch((error) => noticed(messageOf(error)));
+    return [...noticed(this.#warnings.get("load")), ...standing];
   }
 
   /** A note that can't be written, as on a full disk, is tried again at the next look. */

@@ -1,7 +1,7 @@
 import process from "node:process";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { RedoubtError } from "../base/mod.ts";
-import { BLOCKLIST_FORMATS, type BlocklistOptions, THREAT_TYPES } from "../model/mod.ts";
+import { BLOCKLIST_FORMATS, type BlocklistOptions, THREAT_TYPES, warningText } from "../model/mod.ts";
 import { openInstalled } from "../store/mod.ts";
 import { dataOption, jsonOption, parsePositiveInteger, report, warn } from "./common.ts";
 import { writeOutputFile } from "./output.ts";
@@ -48,7 +48,7 @@ function parseConfidence(text: string): number {
 async function blocklist({ data, family, ranges, out, json, ...options }: Flags): Promise<void> {
   if (json && !out) throw new RedoubtError("bad_option", "--json prints only a summary. Add --out FILE for the list.");
   using installed = await openInstalled(data);
-  installed.warnings.forEach(warn);
+  installed.warnings.map(warningText).forEach(warn);
   const ips = await installed.ips();
   if (!ips) {
     throw new RedoubtError("no_ip_data", "The live snapshot holds no addresses. Import one built with address lists.");

@@ -2,10 +2,12 @@ import { Buffer } from "node:buffer";
 import { createReadStream } from "node:fs";
 import process from "node:process";
 import { type Command, Option } from "commander";
-import { codeOf, messageOf, RedoubtError } from "../base/mod.ts";
-import { type Inventory, type InventoryOptions, MAX_INVENTORY_BYTES, readInventory } from "../inventory/mod.ts";
-import type { Component } from "../model/mod.ts";
+import { codeOf, messageOf, paced, RedoubtError } from "../base/mod.ts";
+import { DEFAULT_FINGERPRINT, scanOnServer } from "../client/mod.ts";
+import { type InventoryOptions, MAX_INVENTORY_BYTES, readInventory } from "../inventory/mod.ts";
+import { type Inventory, lackedSignals, type ScanOutcome, warningText } from "../model/mod.ts";
 import {
+  answerOf,
   type Condition,
   CONDITIONS,
   failures,
@@ -13,15 +15,12 @@ import {
   FORMATS,
   parseConditions,
   summaryLine,
+  withReadingNotes,
 } from "../report/mod.ts";
-import { dataOption, jsonOption, warn } from "./common.ts";
-import {
-  DEFAULT_FINGERPRINT,
-  type Outcome,
-  scanInstalled,
-  scanOnServer,
-  type ServerOptions,
-} from "./scan_source/mod.ts";
+import { scan } from "../scan/mod.ts";
+import { openInstalled } from "../store/mod.ts";
+import { jsonOption, warn } from "./common.ts";
+import { addDataOrServer, dataOrServer, type DataOrServerOptions, isTyped } from "./data_or_server.ts";
 
 /** Apart from 1, which says that the scan did not happen. */
 const CONDITION_MET = 2;
@@ -32,9 +31,8 @@ const FILE_PROBLEMS: Record<string, string> = {
   EACCES: "This user may not read it.",
 };
 
-interface ScanOptions extends InventoryOptions, ServerOptions {
-  data?: string;
-  server?: string;
+interface ScanOptions extends InventoryOptions, DataOrServerOptions {
+  fingerprint: string;
   format: Format;
   json?: boolean;
   failOn?: Condition[];
@@ -42,13 +40,9 @@ interface ScanOptions extends InventoryOptions, ServerOptions {
 }
 
 export function addScan(parent: Command): void {
-  parent.command("scan")
+  addDataOrServer(parent.command("scan"))
     .description("find the known vulnerabilities of an SBOM or a package list")
     .argument("<file>", "CycloneDX or SPDX JSON, a dpkg list, CSV or a scan request, gzipped or not; - for stdin")
-    .addOption(dataOption().makeOptionMandatory(false))
-    .option("--server <url>", "ask this server instead, with the key in REDOUBT_API_KEY or --api-key-file")
-    .option("--api-key-file <file>", "a file that holds the key for --server")
-    .option("--ca-file <file>", "a PEM file of further certificates to trust for --server")
     .option("--fingerprint <text>", "the name of the system slot to use on --server", DEFAULT_FINGERPRINT)
     .option("--distro <release>", "the release that the system's packages are from, such as debian-12")
     .option("--vendor <name>", "the vendor or ecosystem of components that name none, such as npm")
@@ -64,10 +58,11 @@ export function addScan(parent: Command): void {
 
 async function runScan(file: string, options: ScanOptions, command: Command): Promise<void> {
   const format = chooseFormat(options, command);
-  const scan = chooseSource(options, command);
+  const source = dataOrServer(options, command);
   const inventory = await loadInventory(file, options);
-  const outcome = await scan(inventory.components);
-  outcome.warnings.unshift(...inventory.warnings);
+  const outcome = "data" in source
+    ? await scanInstalled(source.data, inventory)
+    : withReadingNotes(await scanOnServer(await source.connect(), inventory, options), inventory);
   const failed = failures(outcome, options.failOn ?? []);
 
   process.stdout.write(FORMATS[format]({ file, outcome, failed, showUnchecked: options.showUnchecked ?? false }));
@@ -87,26 +82,21 @@ function chooseFormat({ format, json }: ScanOptions, command: Command): Format {
   return format;
 }
 
-/** An option on the command line outranks the other's variable. */
-function chooseSource(options: ScanOptions, command: Command): (components: Component[]) => Promise<Outcome> {
-  const [typedData, typedServer] = [isTyped("data", command), isTyped("server", command)];
-  const data = typedServer && !typedData ? undefined : options.data;
-  const server = typedData && !typedServer ? undefined : options.server;
-  if (data && !server) return (components) => scanInstalled(data, components);
-  if (server && !data) return (components) => scanOnServer(server, components, options);
-  throw new RedoubtError("usage", "Say what to scan against: give one of --data DIR and --server URL.");
-}
-
-function isTyped(option: string, command: Command): boolean {
-  return command.getOptionValueSource(option) === "cli";
+async function scanInstalled(dataDir: string, inventory: Inventory): Promise<ScanOutcome> {
+  using installed = await openInstalled(dataDir);
+  const { id, manifest, stale } = installed;
+  const answer = await paced(answerOf(await scan(inventory, installed)));
+  return { ...answer, snapshot: { id, built_at: manifest.built_at, stale, lacks: lackedSignals(manifest) } };
 }
 
 async function loadInventory(file: string, options: InventoryOptions): Promise<Inventory> {
   try {
     const inventory = readInventory(await readLimited(file), options);
-    if (inventory.components.length > 0) return inventory;
+    if (inventory.packages.length > 0) return inventory;
     // An empty report would read as a clean one.
-    throw new Error(["It lists no components.", ...inventory.warnings, "Check the tool that made it."].join(" "));
+    throw new Error(
+      ["It lists no components.", ...inventory.warnings.map(warningText), "Check the tool that made it."].join(" "),
+    );
   } catch (cause) {
     const problem = FILE_PROBLEMS[codeOf(cause) ?? ""] ?? messageOf(cause);
     const name = file === "-" ? "standard input" : `"${file}"`;

@@ -1,8 +1,8 @@
 import { parse } from "csv-parse/sync";
 import { messageOf, quote } from "../base/mod.ts";
 import { type Column, type Columns, columnsOf } from "./csv_header.ts";
-import { invalid, type Inventory } from "./inventory.ts";
-import { resolvePurl } from "./package_url.ts";
+import { invalid } from "./errors.ts";
+import type { Listing } from "./listing.ts";
 import { readVersionCells } from "./spreadsheet_versions.ts";
 
 const DELIMITERS = [",", ";", "\t", "|"];
@@ -22,7 +22,7 @@ interface Row {
 }
 
 /** Reads a table of components. Gives undefined if the text has no header row that we know. */
-export function readCsv(text: string): Inventory | undefined {
+export function readCsv(text: string): Listing | undefined {
   const lines = text.split(/\r\n?|\n/);
   const header = findHeader(lines);
   if (!header) return undefined;
@@ -32,7 +32,7 @@ export function readCsv(text: string): Inventory | undefined {
 
   const { versions, warnings } = readVersionCells(rows.map((row) => ({ line: row.line, text: cell(row, "version") })));
   const components = rows.map((row, index) => {
-    const component = resolvePurl({
+    const component = {
       vendor: cell(row, "ecosystem") || cell(row, "vendor"),
       product: cell(row, "product"),
       version: versions[index],
@@ -42,9 +42,10 @@ export function readCsv(text: string): Inventory | undefined {
       cpe: cell(row, "cpe"),
       source: cell(row, "source"),
       source_version: cell(row, "source_version"),
-    });
+    };
     // A row with no name still counts, and comes back as unchecked.
-    return component.product ? component : { ...component, vendor: "", product: `(no name on line ${row.line})` };
+    const isNamed = component.product || component.purl || component.cpe;
+    return isNamed ? component : { ...component, vendor: "", product: `(no name on line ${row.line})` };
   });
   return { components, warnings };
 }

@@ -1,5 +1,5 @@
 import { quote } from "../base/mod.ts";
-import { invalid } from "./inventory.ts";
+import { invalid } from "./errors.ts";
 
 /** The headings of each column, in lower case and letters only. Where a sheet has several, the earlier one wins. */
 const HEADINGS = {

@@ -1,8 +1,9 @@
 import { z } from "zod";
-import type { Component } from "../model/mod.ts";
-import { check, type Inventory } from "./inventory.ts";
-import { type Entry, inventoryOf } from "./sbom_entries.ts";
-import { mapInSteps, type Steps } from "./steps.ts";
+import type { Work } from "../base/mod.ts";
+import type { Component, InventorySubject } from "../model/mod.ts";
+import { check } from "./errors.ts";
+import type { Listing } from "./listing.ts";
+import { type Entry, listingOf, requireFewEntries } from "./sbom_entries.ts";
 
 const text = z.string().trim().nullish().transform((value) => value ?? "");
 const organisation = z.object({ name: text }).nullish();
@@ -14,6 +15,7 @@ const documentSchema = z.object({
 });
 
 const componentSchema = z.object({
+  "bom-ref": text,
   type: text,
   group: text,
   name: text,
@@ -24,22 +26,23 @@ const componentSchema = z.object({
   manufacturer: organisation,
   supplier: organisation,
   properties: z.array(z.object({ name: text, value: z.unknown().optional() })).nullish(),
+  evidence: z.object({ occurrences: z.array(z.object({ location: text })).nullish() }).nullish(),
   components: children,
 });
 type Listed = z.infer<typeof componentSchema>;
 
 /** Reads a CycloneDX document: its components at any depth, and its subject where that is a package itself. */
-export function* readCycloneDx(document: unknown): Steps<Inventory> {
+export function* readCycloneDx(document: unknown, maxEntries: number): Work<Listing> {
   const { metadata, components } = check(documentSchema, document, "");
   const subject = metadata?.component;
-  const queue = yield* mapInSteps(components ?? [], (value, index) => ({ value, path: `components[${index}]` }));
+  const queue = (components ?? []).map((value, index) => ({ value, path: `components[${index}]` }));
   if (subject) queue.push({ value: subject, path: "metadata.component" });
 
   const entries: Entry[] = [];
   const goVersions = new Set<string>();
   // The queue grows as it is walked, so that no depth of nesting can overflow the stack.
   for (const { value, path } of queue) {
-    yield queue.length;
+    yield requireFewEntries(queue.length, maxEntries);
     const listed = check(componentSchema, value, path);
     const parent = path.length > 200 ? "…" : path;
     listed.components?.forEach((child, index) => queue.push({ value: child, path: `${parent}.components[${index}]` }));
@@ -48,7 +51,11 @@ export function* readCycloneDx(document: unknown): Steps<Inventory> {
   }
   goVersions.delete("");
   for (const version of goVersions) entries.push({ kind: "package", component: goStandardLibrary(version) });
-  return yield* inventoryOf(entries);
+  return listingOf(entries, subject ? subjectOf(check(componentSchema, subject, "metadata.component")) : undefined);
+}
+
+function subjectOf({ type, name, version, purl, "bom-ref": bomRef }: Listed): InventorySubject {
+  return { type, name, version: version || undefined, purl: purl || undefined, bomRef: bomRef || undefined };
 }
 
 /** An image or a folder is only the wrapping of what the document lists. */
@@ -61,7 +68,20 @@ function entryOf(listed: Listed): Entry {
   const vendor = group || listed.manufacturer?.name || listed.supplier?.name || listed.publisher;
   return {
     kind: type === "operating-system" || type === "file" ? type : "package",
-    component: { vendor, product: name, version, purl, cpe, ...sourcePackage(listed) },
+    component: {
+      vendor,
+      product: name,
+      version,
+      purl,
+      cpe,
+      cpes: properties(listed, /^syft:cpe23$/),
+      bom_refs: listed["bom-ref"] ? [listed["bom-ref"]] : [],
+      locations: [
+        ...listed.evidence?.occurrences?.map(({ location }) => location) ?? [],
+        ...properties(listed, /^syft:location:\d+:path$|^aquasecurity:trivy:FilePath$/),
+      ].filter(Boolean),
+      ...sourcePackage(listed),
+    },
   };
 }
 
@@ -81,4 +101,10 @@ function goStandardLibrary(compiler: string): Component {
 function property(listed: Listed, name: string): string {
   const value = listed.properties?.find((candidate) => candidate.name === name)?.value;
   return typeof value === "string" ? value : "";
+}
+
+function properties(listed: Listed, name: RegExp): string[] {
+  return (listed.properties ?? []).flatMap((each) =>
+    name.test(each.name) && typeof each.value === "string" ? each.value : []
+  );
 }

@@ -1,6 +1,7 @@
 import { quote } from "../base/mod.ts";
 import type { Component } from "../model/mod.ts";
-import { compact, invalid, type Inventory, type InventoryOptions, some } from "./inventory.ts";
+import { invalid } from "./errors.ts";
+import type { InventoryOptions, Listing } from "./listing.ts";
 
 const NAME = String.raw`[a-z0-9][a-z0-9+.-]*`;
 const VERSION = String.raw`\d[\w.+~:-]*`;
@@ -19,8 +20,8 @@ export function isDpkgList(text: string): boolean {
   return lines.some((line) => TABLE_RULE.test(line) || TABLE_LINE.test(line) || QUERY_LINE.exec(line)?.[2]);
 }
 
-/** Reads a dpkg list. Unless the options say what it is from, it works that out from the versions, and says so. */
-export function readDpkgList(text: string, { distro, vendor }: InventoryOptions): Inventory {
+/** With a given vendor, it is a list of that vendor's products. */
+export function readDpkgList(text: string, { vendor = "deb" }: InventoryOptions): Listing {
   const lines = text.split(/\r\n?|\n/).map(plain);
   const rule = lines.slice(0, 10).findIndex((line) => TABLE_RULE.test(line));
   const packages: Component[] = [];
@@ -32,18 +33,9 @@ export function readDpkgList(text: string, { distro, vendor }: InventoryOptions)
     else packages.push(state ? { vendor: "deb", product, version } : readQueryLine(line, index + 1));
   });
 
-  const release = distro || vendor ? distro : releaseOf(packages);
-  const warnings = removed.length > 0 ? [`Packages that are not installed were left out: ${some(removed)}.`] : [];
-  if (!distro && !vendor) {
-    warnings.push(
-      release
-        ? `The list was taken to be from ${release}, going by its versions. If that is wrong, give --distro.`
-        : "The list does not show which release it is from. Give --distro, such as --distro debian-12.",
-    );
-  }
   return {
-    components: packages.map((each) => compact({ ...each, vendor: vendor ?? each.vendor, distro: release })),
-    warnings,
+    components: packages.map((each) => ({ ...each, vendor })),
+    warnings: removed.length > 0 ? [{ code: "not_installed", names: removed }] : [],
   };
 }
 
@@ -61,19 +53,4 @@ function readQueryLine(line: string, number: number): Component {
     );
   }
   return { vendor: "deb", product, version, source: ARCHITECTURE.test(source ?? "") ? "" : source, source_version };
-}
-
-/** `base-files` carries the release's number. Failing that, updates do, and old ones outlive an upgrade. */
-function releaseOf(packages: Component[]): string | undefined {
-  const versions = packages.map((each) => each.version ?? "");
-  const base = packages.find((each) => each.product === "base-files")?.version;
-  const newest = (mark: RegExp): string | undefined =>
-    versions.flatMap((version) => mark.exec(version)?.[1] ?? []).sort((a, b) => Number(b) - Number(a))[0];
-  const ubuntuShare = versions.filter((version) => version.includes("ubuntu")).length / versions.length;
-  if (base ? base.includes("ubuntu") : ubuntuShare > 0.1) {
-    const release = newest(/ubuntu.*[.~](\d\d\.(?:04|10))(?:\.|$)/);
-    return release ? `ubuntu-${release}` : "ubuntu";
-  }
-  const release = /^(\d\d?)(?:\.\d+)?(?:\+deb\d+u\d+)?$/.exec(base ?? "")?.[1] ?? newest(/[+~]deb(\d\d?)u\d/);
-  return release && `debian-${release}`;
 }

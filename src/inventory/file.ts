@@ -1,22 +1,18 @@
 import { gunzipSync } from "node:zlib";
 import { codeOf, finish, messageOf } from "../base/mod.ts";
-import type { Component } from "../model/mod.ts";
+import type { Inventory } from "../model/mod.ts";
 import { readCsv } from "./csv.ts";
 import { isDpkgList, readDpkgList } from "./dpkg_list.ts";
-import { invalid, type Inventory, type InventoryOptions } from "./inventory.ts";
+import { invalid } from "./errors.ts";
 import { readJson } from "./json.ts";
-import { hasDistributionPurl } from "./package_url.ts";
-import { mergeRepeats } from "./repeats.ts";
+import { inventoryOf, type InventoryOptions, type Listing } from "./listing.ts";
 
 /** The most that an inventory may hold, packed or unpacked. */
 export const MAX_INVENTORY_BYTES = 256 << 20;
 
-const PACKAGE_VENDOR = /^(?:$|deb|dpkg|rpm|apk|ubuntu|alpine|alma|rocky|red ?hat$|rhel)(?:ian|linux)?(?::.*)?$/i;
-
 /** Reads an inventory of any supported format, gzipped or not, going by its content. Failure is a RedoubtError. */
 export function readInventory(bytes: Uint8Array, options: InventoryOptions = {}): Inventory {
-  const { components, warnings } = readText(decode(unpack(bytes)), options);
-  return finish(mergeRepeats({ components: components.map((component) => withOptions(component, options)), warnings }));
+  return finish(inventoryOf(readText(decode(unpack(bytes)), options), options));
 }
 
 function unpack(bytes: Uint8Array): Uint8Array {
@@ -43,7 +39,7 @@ function decode(bytes: Uint8Array): string {
   }
 }
 
-function readText(text: string, options: InventoryOptions): Inventory {
+function readText(text: string, options: InventoryOptions): Listing {
   const start = text.trimStart();
   if (start === "") throw invalid("It is empty. Check the command that made it.");
   if (/^(?:\{|\[\s*[{\]])/.test(start)) return readJson(text);
@@ -55,11 +51,4 @@ function readText(text: string, options: InventoryOptions): Inventory {
     "It is not CycloneDX or SPDX JSON, a scan request or dpkg-query output, and as CSV it lacks a header row " +
       'with the columns "product" and "version", or "purl", or "cpe".',
   );
-}
-
-function withOptions(component: Component, options: InventoryOptions): Component {
-  const exact = component.purl ?? component.cpe;
-  const vendor = component.vendor || (exact ? "" : options.vendor ?? "");
-  const isPackage = exact ? hasDistributionPurl(component) : PACKAGE_VENDOR.test(vendor);
-  return { ...component, vendor, ...(options.distro && isPackage ? { distro: options.distro } : {}) };
 }

@@ -1,30 +1,30 @@
-import { finish, messageOf } from "../base/mod.ts";
+import { finish, messageOf, paced, type Work } from "../base/mod.ts";
+import type { Inventory } from "../model/mod.ts";
 import { readCycloneDx } from "./cyclonedx.ts";
-import { invalid, type Inventory } from "./inventory.ts";
-import { mergeRepeats } from "./repeats.ts";
+import { invalid } from "./errors.ts";
+import { inventoryOf, type Listing } from "./listing.ts";
 import { readRequestBody } from "./request_body.ts";
 import { readSpdx } from "./spdx.ts";
-import { finishInTurns, type Steps } from "./steps.ts";
 
 /** Well above what one scan takes, since files and repeats are entries too. */
 const MAX_UPLOADED_ENTRIES = 100_000;
 
 /** Reads parsed CycloneDX or SPDX JSON without holding up a server. Anything else is a RedoubtError that names the cause. */
 export async function readSbom(document: unknown): Promise<Inventory> {
-  const steps = readAnySbom(document);
-  if (steps) return finishInTurns(mergeRepeats(await finishInTurns(steps, MAX_UPLOADED_ENTRIES)), Infinity);
+  const reading = readAnySbom(document, MAX_UPLOADED_ENTRIES);
+  if (reading) return paced(inventoryOf(await paced(reading)));
   throw invalid('The document is neither CycloneDX (it has no "bomFormat") nor SPDX 2 (it has no "spdxVersion").');
 }
 
 /** Reads JSON text that is an SBOM, a `POST /scan` body, or just that body's array. */
-export function readJson(text: string): Inventory {
+export function readJson(text: string): Listing {
   let document: unknown;
   try {
     document = JSON.parse(text);
   } catch (error) {
     throw invalid(`It is not valid JSON (${messageOf(error)}). Check that the file is whole.`);
   }
-  const sbom = readAnySbom(document);
+  const sbom = readAnySbom(document, Infinity);
   if (sbom) return finish(sbom);
   const components = Array.isArray(document) ? document : member(document, "components");
   if (components) return readRequestBody(components);
@@ -33,14 +33,14 @@ export function readJson(text: string): Inventory {
   );
 }
 
-function readAnySbom(outer: unknown): Steps<Inventory> | undefined {
+function readAnySbom(outer: unknown, maxEntries: number): Work<Listing> | undefined {
   // GitHub's export and in-toto attestations wrap the document.
   const document = member(outer, "sbom") ?? member(outer, "predicate") ?? outer;
-  if (/^cyclonedx$/i.test(textOf(member(document, "bomFormat")))) return readCycloneDx(document);
+  if (/^cyclonedx$/i.test(textOf(member(document, "bomFormat")))) return readCycloneDx(document, maxEntries);
   if (member(document, "@graph") || /^SPDX-[3-9]/.test(textOf(member(document, "spdxVersion")))) {
     throw invalid("SPDX 3 is not supported. Export the SBOM as SPDX 2 or CycloneDX JSON.");
   }
-  return member(document, "spdxVersion") ? readSpdx(document) : undefined;
+  return member(document, "spdxVersion") ? readSpdx(document, maxEntries) : undefined;
 }
 
 function member(value: unknown, name: string): unknown {

@@ -1,4 +1,5 @@
-/** Inventory files to components. No I/O. */
+/** Inventory files to packages. */
 export { MAX_INVENTORY_BYTES, readInventory } from "./file.ts";
-export type { Inventory, InventoryOptions } from "./inventory.ts";
 export { readSbom } from "./json.ts";
+export { inventoryOf, type InventoryOptions, type Listing } from "./listing.ts";
+export { packageOf } from "./package.ts";

@@ -1,8 +1,10 @@
 import { z } from "zod";
-import { check, compact, type Inventory } from "./inventory.ts";
-import { resolvePurl } from "./package_url.ts";
+import { check } from "./errors.ts";
+import { compact, type Listing } from "./listing.ts";
 
 const text = z.string().nullish().transform((value) => value ?? "");
+
+const texts = z.array(z.string()).nullish().transform((value) => value ?? []);
 
 const componentsSchema = z.array(
   z.object({
@@ -16,11 +18,15 @@ const componentsSchema = z.array(
     cpe: text,
     source: text,
     source_version: text,
+    purls: texts,
+    cpes: texts,
+    bom_refs: texts,
+    locations: texts,
+    hosts: texts,
   }).refine((listed) => listed.product || listed.purl || listed.cpe, 'Expected a "product", a "purl" or a "cpe"'),
 );
 
 /** Reads the `components` of a `POST /scan` body. Those that have a name are left as the API would get them. */
-export function readRequestBody(components: unknown): Inventory {
-  const listed = check(componentsSchema, components, "components");
-  return { components: listed.map((each) => each.product ? compact(each) : resolvePurl(each)), warnings: [] };
+export function readRequestBody(components: unknown): Listing {
+  return { components: check(componentsSchema, components, "components").map(compact), isRequest: true };
 }

@@ -1,39 +1,38 @@
-import { quote } from "../base/mod.ts";
-import type { Component } from "../model/mod.ts";
-import { type Inventory, some } from "./inventory.ts";
-import { hasDistributionPurl, resolvePurl } from "./package_url.ts";
-import { mapInSteps, type Steps } from "./steps.ts";
+import type { Component, InventorySubject, Warning } from "../model/mod.ts";
+import { isDistroPurl, parsePurl } from "../naming/mod.ts";
+import { invalid } from "./errors.ts";
+import type { Listing } from "./listing.ts";
 
-/** One entry of an SBOM of either format, as the document words it. */
+/** One entry of an SBOM of any format, as the document words it. */
 export interface Entry {
   kind: "package" | "operating-system" | "file";
   component: Component;
 }
 
+export function requireFewEntries(count: number, limit: number): void {
+  if (count <= limit) return;
+  throw invalid(`The SBOM has more than ${limit} entries. Split it, or use "redoubt scan", which sends batches.`);
+}
+
 /** Turns an SBOM's entries into components. Its operating system becomes the release of its distribution's packages. */
-export function* inventoryOf(entries: Entry[]): Steps<Inventory> {
-  const warnings: string[] = [];
-  const files = new Set(entries.filter(isBareFile));
-  if (files.size > 0) {
-    const names = some([...files].map((entry) => quote(entry.component.product)));
-    warnings.push(`Files with no version, purl or CPE can't be scanned: ${names}.`);
-  }
-  const listed = yield* mapInSteps(
-    entries.filter((entry) => !files.has(entry)),
-    ({ kind, component }) => ({ kind, component: named(resolvePurl(component)) }),
-  );
-  const packages = new Set(listed.filter((entry) => hasDistributionPurl(entry.component)));
-  const systems = listed.filter((entry) => entry.kind === "operating-system" && !packages.has(entry));
-  const releases = new Set(
-    systems.map(({ component }) => [component.product, component.version ?? []].flat().join("-")),
-  );
-  if (packages.size === 0 || releases.size !== 1) {
-    return { components: listed.map((entry) => entry.component), warnings };
-  }
+export function listingOf(entries: Entry[], subject?: InventorySubject): Listing {
+  const names = entries.filter(isBareFile).map(({ component }) => component.product);
+  const warnings: Warning[] = names.length > 0 ? [{ code: "bare_files", names }] : [];
+  const listed = entries.filter((entry) => !isBareFile(entry));
+  const systems = new Set(listed.filter((entry) => entry.kind === "operating-system" && !isDistroPackage(entry)));
+  const releases = new Map([...systems].map(({ component: { product: name, version = "" } }) => [
+    `${name}-${version}`,
+    { name, version },
+  ]));
+  const os = releases.size === 1 ? [...releases.values()][0] : undefined;
   // The packages stand for the system. Its own CPE would match every flaw that any of them ever had.
-  for (const { component } of packages) component.distro ??= [...releases][0];
-  const components = listed.filter((entry) => entry.kind !== "operating-system" || packages.has(entry));
-  return { components: components.map((entry) => entry.component), warnings };
+  const scanned = os && listed.some(isDistroPackage) ? listed.filter((entry) => !systems.has(entry)) : listed;
+  return { components: scanned.map(({ component }) => named(component)), os, subject, warnings };
+}
+
+function isDistroPackage({ component }: Entry): boolean {
+  const purl = parsePurl(component.purl ?? "");
+  return purl !== undefined && isDistroPurl(purl);
 }
 
 function isBareFile({ kind, component }: Entry): boolean {
@@ -42,5 +41,5 @@ function isBareFile({ kind, component }: Entry): boolean {
 
 /** An entry with no name still counts, and comes back as unchecked. */
 function named(component: Component): Component {
-  return component.product ? component : { ...component, product: "(no name)" };
+  return component.product || component.purl || component.cpe ? component : { ...component, product: "(no name)" };
 }

@@ -1,13 +1,16 @@
 import { z } from "zod";
-import { check, type Inventory } from "./inventory.ts";
-import { type Entry, inventoryOf } from "./sbom_entries.ts";
-import { mapInSteps, type Steps } from "./steps.ts";
+import type { Work } from "../base/mod.ts";
+import type { InventorySubject } from "../model/mod.ts";
+import { check } from "./errors.ts";
+import type { Listing } from "./listing.ts";
+import { type Entry, listingOf, requireFewEntries } from "./sbom_entries.ts";
 
 const text = z.string().trim().nullish().transform((value) =>
   !value || /^(NOASSERTION|NONE)$/.test(value) ? "" : value
 );
 
 const packageSchema = z.object({
+  SPDXID: text,
   name: text,
   versionInfo: text,
   supplier: text,
@@ -17,24 +20,43 @@ const packageSchema = z.object({
   externalRefs: z.array(z.object({ referenceType: text, referenceLocator: text })).nullish(),
 });
 
-const documentSchema = z.object({ packages: z.array(z.unknown()).nullish() });
+const documentSchema = z.object({
+  name: text,
+  documentDescribes: z.array(z.unknown()).nullish(),
+  relationships: z.array(z.looseObject({})).nullish().catch(undefined),
+  packages: z.array(z.unknown()).nullish(),
+});
 
 const KINDS = new Map<string, Entry["kind"]>([["OPERATING-SYSTEM", "operating-system"], ["FILE", "file"]]);
 
 /** Reads the packages of an SPDX 2 document. */
-export function* readSpdx(document: unknown): Steps<Inventory> {
-  const packages = check(documentSchema, document, "").packages ?? [];
-  const entries = yield* mapInSteps(
-    packages,
-    (value, index) => entryOf(check(packageSchema, value, `packages[${index}]`)),
-  );
-  return yield* inventoryOf(entries);
+export function* readSpdx(document: unknown, maxEntries: number): Work<Listing> {
+  const { name, documentDescribes, relationships, packages } = check(documentSchema, document, "");
+  requireFewEntries(packages?.length ?? 0, maxEntries);
+  const described = documentDescribes?.[0] ??
+    relationships?.find(({ relationshipType }) => relationshipType === "DESCRIBES")?.relatedSpdxElement;
+  let subject: InventorySubject | undefined = name ? { type: "application", name } : undefined;
+  const entries: Entry[] = [];
+  for (const value of packages ?? []) {
+    const listed = check(packageSchema, value, `packages[${entries.length}]`);
+    const entry = entryOf(listed);
+    entries.push(entry);
+    if (listed.SPDXID === described) {
+      const type = listed.primaryPackagePurpose === "CONTAINER" ? "container" : "application";
+      const version = listed.versionInfo || undefined;
+      subject = { type, name: listed.name, version, purl: entry.component.purl, bomRef: listed.SPDXID };
+    }
+    yield;
+  }
+  return listingOf(entries, subject);
 }
 
 function entryOf(listed: z.infer<typeof packageSchema>): Entry {
   // The type is what counts: the category is spelled both PACKAGE_MANAGER and PACKAGE-MANAGER.
-  const reference = (type: RegExp): string | undefined =>
-    listed.externalRefs?.find((candidate) => type.test(candidate.referenceType))?.referenceLocator;
+  const references = (type: RegExp): string[] =>
+    (listed.externalRefs ?? []).flatMap((each) => type.test(each.referenceType) ? each.referenceLocator : []);
+  const [purl, ...purls] = references(/purl$/i);
+  const [cpe, ...cpes] = [...references(/cpe23Type$/i), ...references(/cpe22Type$/i)];
   // This is how trivy names a source package.
   const [, source, source_version] = /^built package from: (\S+) (\S+)$/.exec(listed.sourceInfo) ?? [];
   return {
@@ -43,8 +65,11 @@ function entryOf(listed: z.infer<typeof packageSchema>): Entry {
       vendor: organisation(listed.originator) || organisation(listed.supplier),
       product: listed.name,
       version: listed.versionInfo,
-      purl: reference(/purl$/i),
-      cpe: reference(/cpe23Type$/i) ?? reference(/cpe22Type$/i),
+      purl,
+      purls,
+      cpe,
+      cpes,
+      bom_refs: listed.SPDXID ? [listed.SPDXID] : [],
       source,
       source_version,
     },

@@ -1,6 +1,5 @@
 /** A spreadsheet takes many versions for numbers or dates, and saves them as something else. */
-import { quote } from "../base/mod.ts";
-import { some } from "./inventory.ts";
+import type { Warning } from "../model/mod.ts";
 
 const MONTH = "(?:jan|feb|m[aä]r|mrz|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\\.?";
 
@@ -25,29 +24,16 @@ export interface VersionCell {
 }
 
 /** The version in each cell, which is `""` where it was damaged, and warnings that name the lines. */
-export function readVersionCells(cells: VersionCell[]): { versions: string[]; warnings: string[] } {
+export function readVersionCells(cells: VersionCell[]): { versions: string[]; warnings: Warning[] } {
   const damaged = new Set(cells.filter(({ text }) => DAMAGE.some((pattern) => pattern.test(text))));
   // One zero that survived shows that the column was text.
   const keptZeros = cells.some(({ text }) => /^\d+\.\d?0$/.test(text));
   const doubtful = keptZeros ? [] : cells.filter(({ text }) => /^\d+\.\d$/.test(text));
-  const warnings: string[] = [];
-  if (damaged.size > 0) {
-    warnings.push(
-      `A spreadsheet seems to have turned versions into dates or numbers, so they were not used: ${
-        list([...damaged])
-      }. ` +
-        "Format the column as text and type them again; if one is right as it is, put an apostrophe before it.",
-    );
-  }
-  if (doubtful.length > 0) {
-    warnings.push(`A spreadsheet saves 1.10 as 1.1. If one wrote this file, check these versions: ${list(doubtful)}.`);
-  }
+  const warnings: Warning[] = [];
+  if (damaged.size > 0) warnings.push({ code: "damaged_versions", cells: [...damaged] });
+  if (doubtful.length > 0) warnings.push({ code: "doubtful_versions", cells: doubtful });
   return {
     versions: cells.map((cell) => damaged.has(cell) ? "" : cell.text.replace(MARKED_AS_TEXT, "$1$2")),
     warnings,
   };
-}
-
-function list(cells: VersionCell[]): string {
-  return some(cells.map(({ line, text }) => `${quote(text)} on line ${line}`));
 }

@@ -1,5 +1,5 @@
 /** Judges one version against one claim. */
-import type { Claim, VersionRange } from "../model/mod.ts";
+import { type Assumption, type Claim, isKnownClaim, type VersionRange } from "../model/mod.ts";
 import { type Scheme, withCpeUpdate } from "../versions/mod.ts";
 
 /** Above any number in a real version, so that `5.4.*` ends after every 5.4. */
@@ -26,6 +26,8 @@ export interface Rule {
   unsure: Span[];
   /** Its single versions, in order. */
   singles: unknown[];
+  /** False if it has a source or a member that this release does not know. */
+  isUnderstood: boolean;
 }
 
 export interface Installed {
@@ -37,12 +39,12 @@ export interface Installed {
 }
 
 /** Keeps "can't tell" apart from "no". */
-export type Verdict = "clear" | "undecided" | Hit;
+export type ClaimVerdict = "clear" | "undecided" | Hit;
 
 export interface Hit {
   /** Absent for a single version. */
   range?: VersionRange;
-  guess?: string;
+  assumption?: Assumption;
 }
 
 export type Parse = (text: string) => unknown;
@@ -79,6 +81,7 @@ export function compileClaim(claim: Claim, scheme: Scheme, parse: Parse): Rule {
     except: spansOf(claim.except),
     unsure: spansOf(claim.unsure),
     singles: singles.length > 0 ? singles.sort(scheme.compare) : NONE,
+    isUnderstood: isKnownClaim(claim),
   };
 }
 
@@ -122,9 +125,10 @@ function isListed({ singles, scheme }: Rule, value: unknown): boolean {
   return false;
 }
 
-export function judgeClaim(rule: Rule, installed: Installed): Verdict {
+export function judgeClaim(rule: Rule, installed: Installed): ClaimVerdict {
   const { claim, scheme } = rule;
   const { value } = installed;
+  if (!rule.isUnderstood) return "undecided";
   if (value === undefined) return judgeByText(claim, installed.text);
   if (isListed(rule, value)) return {};
 
@@ -146,7 +150,7 @@ export function judgeClaim(rule: Rule, installed: Installed): Verdict {
 }
 
 /** A version with no place in the order, such as `r28`, can still be listed by name. */
-function judgeByText(claim: Claim, text: string): Verdict {
+function judgeByText(claim: Claim, text: string): ClaimVerdict {
   const wanted = text.trim().toLowerCase();
   if (claim.versions?.some((version) => version.toLowerCase().replace(/:-$/, "") === wanted)) return {};
   return claim.ranges ?? claim.versions ?? claim.words ?? claim.unsure ?? claim.by_default ? "undecided" : "clear";
@@ -169,7 +173,7 @@ function isCarvedOut({ except, scheme }: Rule, span: Span, value: unknown): bool
 /** "Through 7.7" takes in 7.7p1, and so does a plain 7.7, unless the source tells that release's updates apart. */
 function judgeAsUpdate(rule: Rule, base: NonNullable<Installed["base"]>): Hit | undefined {
   const { claim, scheme } = rule;
-  const hit = { guess: `the source names ${base.text}, which is taken to include its updates` };
+  const hit: Hit = { assumption: { code: "includes_updates", version: base.text } };
   const span = rule.spans.find(({ range, high }) => range.through && high && scheme.compare(high, base.value) === 0);
   if (span) return rule.except.length === 0 ? { ...hit, range: span.range } : undefined;
   if (!isListed(rule, base.value)) return undefined;
@@ -181,7 +185,7 @@ function judgeAsUpdate(rule: Rule, base: NonNullable<Installed["base"]>): Hit | 
   return namesUpdates ? undefined : hit;
 }
 
-function judgeByDefault({ except, scheme }: Rule, value: unknown): Verdict {
+function judgeByDefault({ except, scheme }: Rule, value: unknown): ClaimVerdict {
   let next: Span | undefined;
   let isUndecided = false;
   for (const span of except) {
@@ -193,17 +197,9 @@ function judgeByDefault({ except, scheme }: Rule, value: unknown): Verdict {
   }
   if (isUndecided) return "undecided";
   if (next) return { range: { fixed: next.range.from } };
-  return { range: {}, guess: "the record calls every version that it does not list affected" };
+  return { range: {}, assumption: { code: "affected_by_default" } };
 }
 
 export function isUnbounded({ from, after, fixed, through }: VersionRange): boolean {
   return (from ?? after ?? fixed ?? through) === undefined;
-}
-
-export function describeRange(range: VersionRange): string {
-  if (isUnbounded(range)) return "all versions";
-  const { from, after, fixed, through } = range;
-  const low = from ? `>= ${from}` : after && `> ${after}`;
-  const high = fixed ? `< ${fixed}` : through && `<= ${through}`;
-  return low && high ? `${low}, ${high}` : low || high || "";
 }

@@ -1,5 +1,5 @@
 /** Turns a product's name, as an installer or a person writes it, into the names that the sources may have for it. */
-import { nameKeys, withoutAsides, wordsOf } from "../naming/mod.ts";
+import { nameKeys, squash, withoutAsides, wordsOf } from "../naming/mod.ts";
 
 const DOTTED_VERSION = /(?:^|\s)(?:version\s|v)?\d+(?:\.\d+)+\S*/gi;
 const PLATFORM = /(?:^|\s)(?:x64|x86|x86_64|amd64|arm64|win(?:32|64)|(?:32|64)[ -]?bit|[a-z]{2}-[A-Z]{2})(?=\s|$)/g;
@@ -9,6 +9,7 @@ const EDITIONS = new Map([
   ["ee", "enterprise"],
   ["ce", "community"],
 ]);
+const NO_VENDOR = new Set(["", "na", "unknown", "none", "generic", "linux", "os", "system", "windows", "library"]);
 const RELEASE_WORD = /^(?:\d+|\d\dh\d|r\d|sp\d|update|build|release|mui)$/;
 
 export interface Reading {
@@ -16,6 +17,11 @@ export interface Reading {
   names: string[];
   /** The edition that was taken off the name. */
   edition?: string;
+}
+
+/** Whether it is what inventories write when they know no vendor. */
+export function isNoVendor(vendor: string): boolean {
+  return NO_VENDOR.has(squash(vendor));
 }
 
 /** The words of a name without its brackets, architecture, language and dotted version. */
@@ -26,16 +32,18 @@ export function plainWords(product: string): string[] {
 }
 
 /** The readings of a name, from the whole of it to the least that may still name the product. */
-export function readingsOf(product: string, makers: ReadonlySet<string>): Reading[] {
+export function readingsOf(product: string, vendors: ReadonlySet<string>): Reading[] {
   let words = plainWords(product);
-  const readings: Reading[] = [{ names: nameKeys([wordsOf(product), wordsOf(withoutAsides(product)), words], makers) }];
+  const readings: Reading[] = [{
+    names: nameKeys([wordsOf(product), wordsOf(withoutAsides(product)), words], vendors),
+  }];
   let edition: string | undefined;
   while (words.length > 1) {
     const last = words.at(-1)!;
     if (!EDITIONS.has(last) && last !== "edition" && !RELEASE_WORD.test(last)) break;
     edition ??= EDITIONS.get(last);
     words = words.slice(0, -1);
-    readings.push({ names: nameKeys([words], makers), edition });
+    readings.push({ names: nameKeys([words], vendors), edition });
   }
   return readings;
 }

@@ -1,11 +1,11 @@
 import type { ProductIndex } from "../dataset/mod.ts";
-import type { Component, Coverage } from "../model/mod.ts";
+import type { Assumption, Coverage, Package, Warning } from "../model/mod.ts";
 import { type Distro, type Release, releaseSpace } from "../naming/mod.ts";
 import { type Scheme, SCHEMES } from "../versions/mod.ts";
+import type { Candidate, Identity } from "./candidate.ts";
 import type { Rule } from "./claims.ts";
 import { byAge } from "./release.ts";
-import { type Package, packagesOf } from "./source_package.ts";
-import { type Identity, quoted, type Subject } from "./subject.ts";
+import { type AdvisedPackage, packagesOf } from "./source_package.ts";
 
 /** A release with less than this share of the records of its distribution's best-covered one is covered in part. */
 const FULL_COVERAGE = 0.1;
@@ -19,70 +19,55 @@ const RPM_WITHOUT_EPOCH: Scheme = { ...SCHEMES.rpm, parse: (text) => SCHEMES.rpm
 
 /** A distribution, its release if that is known, and what had to be assumed to get them. */
 export interface Origin extends Release {
-  guesses: string[];
+  assumptions: Assumption[];
+  warnings: Warning[];
 }
 
 /** A distribution's package, by that distribution's word alone: upstream ranges know nothing of its backports. */
-export function identifyInDistro(index: ProductIndex, origin: Origin, component: Component): Identity {
+export function identifyInDistro(index: ProductIndex, origin: Origin, pkg: Package): Identity {
   const { distro } = origin;
   const covered = coveredReleases(index, distro);
-  const title = `${distro.name} ${origin.release}`.trim();
   if (origin.release ? !covered.has(origin.release) : covered.size === 0) {
-    return { reason: "no_data", message: `The snapshot has no advisories for ${title}. Add them to the build.` };
+    return { reason: "no_data", code: "release", release: `${distro.name} ${origin.release}`.trim() };
   }
-  if (distro.name === "Ubuntu" && /fips/i.test(component.version ?? "")) {
-    return { reason: "no_data", message: "Ubuntu's FIPS builds have fixes of their own, which Redoubt does not read." };
-  }
-  const packages = packagesOf(index, origin, component);
+  if (distro.name === "Ubuntu" && /fips/i.test(pkg.version)) return { reason: "no_data", code: "ubuntu_fips" };
+  const packages = packagesOf(index, origin, pkg);
   if (packages.length === 0) {
-    const name = quoted(component.source || component.product);
-    const needsSource = distro.name === "Rocky Linux" && !component.source;
-    const hint = needsSource ? ' They name only source packages, so send "source".' : "";
-    return { reason: "unknown_product", message: `No ${distro.name} advisory names the package ${name}.${hint}` };
+    const [name, needsSource] = [pkg.source || pkg.product, distro.name === "Rocky Linux" && !pkg.source];
+    return { reason: "unknown_product", code: "distro_package", distro: distro.name, name, needsSource };
   }
   const release = origin.release || likeliestRelease(index, distro, packages[0]!);
-  const space = releaseSpace({ distro, release });
-  const guesses = [...origin.guesses];
-  const warnings = guesses.map((guess) => `Some packages rest on a guess: ${guess}. Send "distro" to be sure.`);
+  const [space, title] = [releaseSpace({ distro, release }), `${distro.name} ${release}`];
+  const [assumptions, warnings] = [[...origin.assumptions], [...origin.warnings]];
   if (!origin.release) {
-    guesses.push(`the release is unknown, and the version is likeliest to be of ${distro.name} ${release}`);
-    warnings.push(
-      `The release of some ${distro.name} packages was guessed from their versions. Send "distro" to be sure.`,
-    );
+    assumptions.push({ code: "release_of_version", release: title });
+    warnings.push({ code: "releases_guessed", distro: distro.name });
   }
-  if (covered.get(release) === "part") {
-    warnings.push(
-      `The snapshot covers ${distro.name} ${release} only in part: flaws that it never fixed may be missing.`,
-    );
-  }
-  if (OTHER_BUILDER.test(component.version ?? "")) {
-    guesses.push(`the version is not of ${distro.name}'s own build`);
-    warnings.push(`${quoted(component.product)} was not built by ${distro.name}, whose advisories may not fit it.`);
+  if (covered.get(release) === "part") warnings.push({ code: "thin_release", release: title });
+  if (OTHER_BUILDER.test(pkg.version)) {
+    assumptions.push({ code: "other_builder", distro: distro.name });
+    warnings.push({ code: "other_builder", slug: pkg.product, distro: distro.name });
   }
 
-  const subjects: Subject[] = [];
-  for (const { name, version, hasUnknownEpoch = false, guess } of packages) {
+  const candidates: Candidate[] = [];
+  for (const { name, version, hasUnknownEpoch = false, assumption } of packages) {
     const key = `${space}|${name}`;
     const rows = index.rows(key);
     if (!rows) continue;
-    if (version === undefined) {
-      const message = `It is built from ${quoted(name)}, which is versioned apart. Send "source" and "source_version".`;
-      return { reason: "version_not_comparable", message };
-    }
+    if (version === undefined) return { reason: "version_not_comparable", code: "source_version", source: name };
     // A clean result on a guess needs saying as much as a finding does.
-    if (guess) warnings.push(`The source of some ${distro.name} packages was guessed. Send "source" to be sure.`);
-    const subject = {
+    if (assumption) warnings.push({ code: "source_guessed", distro: distro.name });
+    const candidate = {
       key,
       rows,
       version,
       scheme: SCHEMES[distro.scheme],
-      guesses: guess ? [...guesses, guess] : guesses,
+      assumptions: assumption ? [...assumptions, assumption] : assumptions,
     };
-    subjects.push(distro.scheme === "rpm" ? asRpm(subject, hasUnknownEpoch) : subject);
+    candidates.push(distro.scheme === "rpm" ? asRpm(candidate, hasUnknownEpoch) : candidate);
   }
-  if (subjects.length > 0 || covered.get(release) === "full") return { subjects, warnings };
-  const message = `No advisory for ${distro.name} ${release}, which is covered only in part, names the package.`;
-  return { reason: "unknown_product", message };
+  if (candidates.length > 0 || covered.get(release) === "full") return { candidates, warnings };
+  return { reason: "unknown_product", code: "partly_covered", release: title };
 }
 
 const coverages = new WeakMap<ProductIndex, Map<Distro, Map<string, "full" | "part">>>();
@@ -105,7 +90,7 @@ export function coveredReleases(index: ProductIndex, distro: Distro): Map<string
  * The oldest release that has a fix at or above the installed version, else the newest. A wrong answer is a release too
  * new, which reports too much rather than too little.
  */
-function likeliestRelease(index: ProductIndex, distro: Distro, { name, version = "" }: Package): string {
+function likeliestRelease(index: ProductIndex, distro: Distro, { name, version = "" }: AdvisedPackage): string {
   const covered = coveredReleases(index, distro);
   const naming = index.releasesNaming(distro.name, name).toSorted(byAge);
   const full = naming.filter((release) => covered.get(release) === "full" && /^\d/.test(release));
@@ -122,15 +107,15 @@ function likeliestRelease(index: ProductIndex, distro: Distro, { name, version =
   return candidates.find(reaches) ?? candidates.at(-1)!;
 }
 
-function asRpm(subject: Subject, hasUnknownEpoch: boolean): Subject {
-  const hasEpoch = EPOCH.test(subject.version);
-  const own = streamOf(subject.version);
-  const line = lineOf(subject.version);
+function asRpm(candidate: Candidate, hasUnknownEpoch: boolean): Candidate {
+  const hasEpoch = EPOCH.test(candidate.version);
+  const own = streamOf(candidate.version);
+  const line = lineOf(candidate.version);
   // A plain `.el10` may be the first build of any minor release.
-  const isOfNoLine = /\.el\d\d(?![\d_])/.test(subject.version);
+  const isOfNoLine = /\.el\d\d(?![\d_])/.test(candidate.version);
   return {
-    ...subject,
-    scheme: hasEpoch && !hasUnknownEpoch ? subject.scheme : RPM_WITHOUT_EPOCH,
+    ...candidate,
+    scheme: hasEpoch && !hasUnknownEpoch ? candidate.scheme : RPM_WITHOUT_EPOCH,
     narrow(all: Rule[]): Rule[] {
       if (all.length === 1) return all;
       const rules = isOfNoLine ? all : closest(all, (fix) => Number(lineOf(fix) === line));
@@ -138,12 +123,10 @@ function asRpm(subject: Subject, hasUnknownEpoch: boolean): Subject {
       const hasStreams = rules.some((rule) => fixOf(rule).includes(".module"));
       return hasStreams ? closest(rules, (fix) => likeness(own, fix)) : rules;
     },
-    guessFor(rule: Rule): string | undefined {
+    assumptionFor(rule: Rule): Assumption | undefined {
       const fix = fixOf(rule);
-      if (fix.includes(".module") && likeness(own, fix) < 2) return "the fix may be for another module stream";
-      return !hasEpoch && !hasUnknownEpoch && /^[1-9]\d*:/.test(fix)
-        ? "the version has no epoch, and is taken to have the fix's"
-        : undefined;
+      if (fix.includes(".module") && likeness(own, fix) < 2) return { code: "module_stream" };
+      return !hasEpoch && !hasUnknownEpoch && /^[1-9]\d*:/.test(fix) ? { code: "epoch" } : undefined;
     },
   };
 }

@@ -1,81 +1,67 @@
-/** Decides whether a component is a distribution's package, and of which release. */
-import type { ProductIndex } from "../dataset/mod.ts";
-import type { Component } from "../model/mod.ts";
+/** Decides which distribution and release a package is from. */
+import type { Package, UncheckedCause } from "../model/mod.ts";
 import { type Distro, DISTROS, type PackageFormat, parseRelease, type Release } from "../naming/mod.ts";
+import type { MatchContext } from "./candidate.ts";
 import { coveredReleases, type Origin } from "./distribution.ts";
-import { formatNamed, type Neighbours, releaseInVersion } from "./release.ts";
-import { type Failure, quoted } from "./subject.ts";
+import { releaseInVersion } from "./release.ts";
 
 /** These share Red Hat's `.el9` mark and, nearly always, its fix versions. */
 const ENTERPRISE_LINUX = ["Red Hat", "AlmaLinux", "Rocky Linux"];
 const EL_MARKED = new Set([...ENTERPRISE_LINUX, "CentOS", "Oracle Linux"]);
-const REVISION = /^(?:\d+:)?\d\S*-r?\d\S*$/;
 
-export interface Surroundings {
-  index: ProductIndex;
-  neighbours: Neighbours;
-}
-
-/** The distribution that `vendor` names, even as a maintainer does (`Debian OpenSSL Team <…>`), or its package format. */
-export function namedInVendor(vendor: string): Release | PackageFormat | undefined {
-  return parseRelease(vendor) ?? formatNamed(vendor) ??
-    parseRelease(/^(?:debian|ubuntu)(?= )/i.exec(vendor)?.[0] ?? "");
-}
-
-/** The package format that a version gives away, when its vendor is a maker or is missing. */
-export function formatInVersion({ version = "", distro = "" }: Component): PackageFormat | undefined {
-  const marked = releaseInVersion(version)?.distro.scheme;
-  return marked ?? (REVISION.test(version) ? parseRelease(distro)?.distro.scheme : undefined);
-}
-
-/** What is said outright outranks the version's mark, and that outranks what the other components show. */
-export function originOf(
-  component: Component,
-  named: Release | PackageFormat,
-  around: Surroundings,
-): Origin | Failure {
+/**
+ * What is said outright comes first. Then comes the system's release package, since old packages outlive an upgrade of
+ * the system; then the version's own mark; then what most other packages show.
+ */
+export function originOf(pkg: Package, named: Release | PackageFormat, context: MatchContext): Origin | UncheckedCause {
+  const { hints } = context;
   const vendor = typeof named === "string" ? undefined : named;
-  const format = vendor?.distro.scheme ?? named;
-  const written = component.distro?.trim() ?? "";
+  const format = typeof named === "string" ? named : named.distro.scheme;
+  const written = pkg.distro?.trim() ?? "";
   // A purl's qualifier may be the bare number.
   const stated = parseRelease(written) ??
     (/^v?\d/.test(written) && vendor ? parseRelease(`${vendor.distro.name} ${written}`) : undefined);
-  if (written && !stated && !/^v?\d/.test(written)) {
-    return { reason: "no_data", message: `The snapshot has no advisories for the distribution ${quoted(written)}.` };
+  if (written && !stated && !/^v?\d/.test(written)) return { reason: "no_data", code: "distro", distro: written };
+
+  const marked = releaseInVersion(pkg.version);
+  const system = format === "dpkg" ? hints.system : undefined;
+  const shown = stated?.distro ?? (vendor?.release ? vendor.distro : undefined) ??
+    (marked?.distro.name === "Ubuntu" ? marked.distro : vendor?.distro) ?? system?.distro ??
+    distroOfVersions(format, marked, context);
+  const distro = shown ?? likeliestDistro(format, context);
+  const origin: Origin = { distro, release: "", assumptions: [], warnings: [] };
+  if (!shown && format !== "apk") {
+    origin.assumptions.push({ code: "distro", distro: distro.name });
+    origin.warnings.push({ code: "distro_guessed", distro: distro.name });
   }
-  const marked = releaseInVersion(component.version ?? "");
-  const guesses: string[] = [];
-  const distro = stated?.distro ?? (vendor?.release ? vendor.distro : undefined) ??
-    (marked?.distro.name === "Ubuntu" ? marked.distro : vendor?.distro) ??
-    guessDistro(format as PackageFormat, marked, around, guesses);
 
   const fits = (other: Release | undefined): other is Release =>
     other !== undefined && other.release !== "" &&
     (other.distro === distro || (EL_MARKED.has(other.distro.name) && EL_MARKED.has(distro.name)));
-  const release = [stated, vendor, marked].find(fits)?.release;
-  if (release) return { distro, release, guesses };
-  const commonest = around.neighbours.commonest(fits)?.release ?? "";
-  if (commonest) {
-    guesses.push(`the release is unknown, and is taken to be ${distro.name} ${commonest}, like the others'`);
-  }
-  return { distro, release: commonest, guesses };
+  const known = [stated, vendor, system, marked].find(fits);
+  const found = known ?? hints.commonest(fits);
+  if (!found) return origin;
+  const release = `${distro.name} ${found.release}`;
+  if (!known) origin.assumptions.push({ code: "release_of_others", release });
+  if (!known || known === system) origin.warnings.push({ code: "release_guessed", release });
+  return { ...origin, release: found.release };
 }
 
-function guessDistro(
+/** The distribution that this version's mark, or those of the others, show. `.el9` is the mark of several. */
+function distroOfVersions(
   format: PackageFormat,
   marked: Release | undefined,
-  { index, neighbours }: Surroundings,
-  guesses: string[],
-): Distro {
-  const isOfFormat = (distro: Distro): boolean => distro.scheme === format;
-  const commonest = neighbours.commonest(({ distro }) => isOfFormat(distro))?.distro;
+  { hints }: MatchContext,
+): Distro | undefined {
+  const commonest = hints.commonest(({ distro }) => distro.scheme === format)?.distro;
   // Ubuntu takes some of Debian's packages as they are, mark and all.
-  const shown = marked && isOfFormat(marked.distro) && commonest?.name !== "Ubuntu" ? marked.distro : commonest;
-  if (shown && shown.name !== "Red Hat") return shown;
-  const candidates = DISTROS.filter((distro) =>
-    format === "rpm" ? ENTERPRISE_LINUX.includes(distro.name) : isOfFormat(distro)
+  const shown = marked?.distro.scheme === format && commonest?.name !== "Ubuntu" ? marked.distro : commonest;
+  return shown?.name === "Red Hat" ? undefined : shown;
+}
+
+function likeliestDistro(format: PackageFormat, { index }: MatchContext): Distro {
+  const distros = DISTROS.filter(({ name, scheme }) =>
+    format === "rpm" ? ENTERPRISE_LINUX.includes(name) : scheme === format
   );
-  const distro = candidates.find((each) => coveredReleases(index, each).size > 0) ?? candidates[0]!;
-  if (format !== "apk") guesses.push(`the distribution is unknown, and is taken to be ${distro.name}`);
-  return distro;
+  return distros.find((distro) => coveredReleases(index, distro).size > 0) ?? distros[0]!;
 }

@@ -1,13 +1,8 @@
 /** Works out which distribution and release a package belongs to. */
-import type { Component } from "../model/mod.ts";
-import { type PackageFormat, parseRelease, type Release, releaseSpace, squash } from "../naming/mod.ts";
+import type { Package } from "../model/mod.ts";
+import { type PackageFormat, parseRelease, type Release, releaseSpace } from "../naming/mod.ts";
 
-/** What scanners put in `vendor` when they know only the package manager. */
-const FORMATS = new Map<string, PackageFormat>([
-  ...["dpkg", "deb", "apt"].map((name) => [name, "dpkg"] as const),
-  ...["rpm", "yum", "dnf", "zypper"].map((name) => [name, "rpm"] as const),
-  ["apk", "apk"],
-]);
+const REVISION = /^(?:\d+:)?\d\S*-r?\d\S*$/;
 
 /** The marks that distributions leave in a version, with the release's number where they give it. */
 const MARKS: [RegExp, string][] = [
@@ -22,10 +17,6 @@ const MARKS: [RegExp, string][] = [
   [/\.amzn(\d+)/, "Amazon Linux"],
 ];
 
-export function formatNamed(vendor: string): PackageFormat | undefined {
-  return FORMATS.get(squash(vendor));
-}
-
 /** `+deb12u3` says Debian 12. `.el9` says Red Hat 9, or any of its rebuilds. */
 export function releaseInVersion(version: string): Release | undefined {
   if (version.length > 200 || !/[a-z]/.test(version)) return undefined;
@@ -36,15 +27,40 @@ export function releaseInVersion(version: string): Release | undefined {
   return undefined;
 }
 
-/** Most versions carry no mark, but one inventory is nearly always one system, and some of its packages show which. */
-export class Neighbours {
-  readonly #tallies = new Map<string, { release: Release; count: number }>();
+/** The package format that a version gives away, when its vendor is a product's or is missing. */
+export function formatInVersion({ version, distro = "" }: Package): PackageFormat | undefined {
+  const marked = releaseInVersion(version)?.distro.scheme;
+  return marked ?? (REVISION.test(version) ? parseRelease(distro)?.distro.scheme : undefined);
+}
 
-  add({ version = "" }: Component): void {
+/** `base-files` carries Debian's release as its version. Ubuntu's says only that it is Ubuntu. */
+function releaseOfBaseFiles(version: string): Release | undefined {
+  if (version.includes("ubuntu")) return parseRelease("Ubuntu");
+  const number = /^(\d\d?)(?:\.\d+)?(?:\+deb\d+u\d+)?$/.exec(version)?.[1];
+  return number === undefined ? undefined : parseRelease(`Debian ${number}`);
+}
+
+/**
+ * The one place where a release is guessed from an inventory. Most versions carry no mark, but an inventory is nearly
+ * always one system, and some of its packages show which.
+ */
+export class ReleaseHints {
+  readonly #tallies = new Map<string, { release: Release; count: number }>();
+  readonly #systems = new Map<string, Release>();
+
+  add({ product, version, distro }: Package): void {
+    const isBase = !distro && /^base-files(?::|$)/.test(product);
+    const system = isBase ? releaseOfBaseFiles(version) : undefined;
+    if (system) this.#systems.set(releaseSpace(system), system);
     const release = releaseInVersion(version);
     if (!release) return;
     const key = releaseSpace(release);
     this.#tallies.set(key, { release, count: (this.#tallies.get(key)?.count ?? 0) + 1 });
+  }
+
+  /** What the system's own release package says, unless the inventory has several that disagree. */
+  get system(): Release | undefined {
+    return this.#systems.size === 1 ? [...this.#systems.values()][0] : undefined;
   }
 
   /** The commonest release that passes `test`. */

@@ -1,15 +1,16 @@
 /** Distributions' advisories mostly name source packages, and inventories mostly name binary ones. */
 import type { ProductIndex, SourcePackage } from "../dataset/mod.ts";
-import { type Component, rowKey } from "../model/mod.ts";
+import { type Assumption, type Package, rowKey } from "../model/mod.ts";
 import { type Release, releaseSpace, ubuntuBinaryName } from "../naming/mod.ts";
 
-export interface Package {
+/** A package under the name that the distribution's advisories have for it. */
+export interface AdvisedPackage {
   name: string;
   /** Undefined where the source is versioned apart from the binary, and the two can't be related. */
   version: string | undefined;
   /** An rpm's source package, whose epoch no inventory has: `mod_ssl` has 1, and is built from `httpd`, which has 0. */
   hasUnknownEpoch?: boolean;
-  guess?: string;
+  assumption?: Assumption;
 }
 
 const ARCHITECTURE = /\.(?:x86_64|aarch64|noarch|i[36]86|ppc64le|s390x|src)$/;
@@ -19,7 +20,7 @@ const SUBPACKAGE = /-(?:dev|doc|libs?|utils|static|dbg|openrc|common|client|serv
 const RPM_SUBPACKAGE =
   /-(?:devel|libs?|utils|common|clients?|server|tools|core|minimal|headers|modules(?:-core|-extra)?)$/;
 
-/** A component's names and versions, as advisories spell them. What was not sent is `""`. */
+/** A package's names and versions, as advisories spell them. What was not sent is `""`. */
 interface Binary {
   name: string;
   version: string;
@@ -27,16 +28,16 @@ interface Binary {
   sourceVersion: string;
 }
 
-/** The packages, among those that the distribution's advisories name, that a component is or was built from. */
-export function packagesOf(index: ProductIndex, release: Release, component: Component): Package[] {
+/** The packages, among those that the distribution's advisories name, that a package is or was built from. */
+export function packagesOf(index: ProductIndex, release: Release, pkg: Package): AdvisedPackage[] {
   const isRpm = release.distro.scheme === "rpm";
   const plain = (text = ""): string =>
     isRpm ? text.trim().replace(ARCHITECTURE, "").replace(/^\(none\):/, "0:") : text.trim().replace(REBUILD, "");
   const binary = {
-    name: rowKey(plain(component.product).toLowerCase().replace(/:[a-z0-9]+$/, "")),
-    version: plain(component.version),
-    source: rowKey(component.source?.trim().toLowerCase() ?? ""),
-    sourceVersion: plain(component.source_version),
+    name: rowKey(plain(pkg.product).toLowerCase().replace(/:[a-z0-9]+$/, "")),
+    version: plain(pkg.version),
+    source: rowKey(pkg.source?.trim().toLowerCase() ?? ""),
+    sourceVersion: plain(pkg.sourceVersion),
   };
   return isRpm ? rpmPackages(index, release, binary) : sourcePackages(index, release, binary);
 }
@@ -48,14 +49,14 @@ function isNamedIn(index: ProductIndex, { distro, release }: Release, name: stri
 }
 
 /** Errata name each binary package, except Rocky's, which name only sources. */
-function rpmPackages(index: ProductIndex, release: Release, binary: Binary): Package[] {
+function rpmPackages(index: ProductIndex, release: Release, binary: Binary): AdvisedPackage[] {
   const { name, version, source } = binary;
   const own = { name, version };
   const built = source === name
     ? own
     : { name: source, version: binary.sourceVersion || version, hasUnknownEpoch: true };
   const isRocky = release.distro.name === "Rocky Linux";
-  const sent: Package[] = source ? [built] : [];
+  const sent: AdvisedPackage[] = source ? [built] : [];
   const guessed = { ...guessedParent(binary, RPM_SUBPACKAGE), hasUnknownEpoch: true };
   const choices = !isRocky ? [own, ...sent] : source ? sent : [own, guessed];
   const named = choices.find((each) => isNamedIn(index, release, each.name));
@@ -64,10 +65,10 @@ function rpmPackages(index: ProductIndex, release: Release, binary: Binary): Pac
   return choices.filter((each) => isNamedIn(index, { ...release, release: "" }, each.name));
 }
 
-function sourcePackages(index: ProductIndex, release: Release, binary: Binary): Package[] {
+function sourcePackages(index: ProductIndex, release: Release, binary: Binary): AdvisedPackage[] {
   const { distro } = release;
   const { name, version, source } = binary;
-  const isNamed = (candidate: Package): boolean => isNamedIn(index, { distro, release: "" }, candidate.name);
+  const isNamed = (candidate: AdvisedPackage): boolean => isNamedIn(index, { distro, release: "" }, candidate.name);
   const built = distro.name === "Ubuntu"
     ? ubuntuSources(index, release, name)
     : index.sourcePackages(distro.name, name);
@@ -87,7 +88,7 @@ function sourcePackages(index: ProductIndex, release: Release, binary: Binary): 
     return [{ name: "linux", version }].filter(isNamed);
   }
   const guessed = sources.length === 0 && distro.scheme === "apk" ? [guessedParent(binary, SUBPACKAGE)] : [];
-  const choices: Package[][] = source ? [sources] : [sources, [{ name, version }], guessed];
+  const choices: AdvisedPackage[][] = source ? [sources] : [sources, [{ name, version }], guessed];
   return choices.map((each) => each.filter(isNamed)).find(isFound) ?? [];
 }
 
@@ -102,12 +103,12 @@ function ubuntuSources(index: ProductIndex, release: Release, name: string): Sou
   return others.length > 0 || KERNEL_BINARY.test(name) ? others : index.sourcePackages("Debian", name);
 }
 
-function guessedParent({ name, version }: Binary, suffix: RegExp): Package {
+function guessedParent({ name, version }: Binary, suffix: RegExp): AdvisedPackage {
   const parent = name.replace(suffix, "");
-  return { name: parent, version, guess: `${name} is taken to be built from ${parent}` };
+  return { name: parent, version, assumption: { code: "source_package", binary: name, source: parent } };
 }
 
-function isFound(packages: Package[]): boolean {
+function isFound(packages: AdvisedPackage[]): boolean {
   return packages.length > 0;
 }
 

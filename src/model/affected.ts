@@ -50,6 +50,34 @@ export interface Claim {
   cves?: string[];
 }
 
+const CLAIM_MEMBERS: Record<keyof Claim, true> = {
+  source: true,
+  ranges: true,
+  versions: true,
+  except: true,
+  unsure: true,
+  by_default: true,
+  words: true,
+  platforms: true,
+  edition: true,
+  package: true,
+  note: true,
+  cves: true,
+};
+const RANGE_MEMBERS: Record<keyof VersionRange, true> = { from: true, after: true, fixed: true, through: true };
+
+/** False for a claim from a newer builder, whose source or members this release can't interpret. */
+export function isKnownClaim(claim: Claim): boolean {
+  const areKnown = (ranges: VersionRange[] = []): boolean => ranges.every((range) => hasOnly(range, RANGE_MEMBERS));
+  return CLAIM_SOURCES.includes(claim.source) && hasOnly(claim, CLAIM_MEMBERS) &&
+    areKnown(claim.ranges) && areKnown(claim.except) && areKnown(claim.unsure);
+}
+
+function hasOnly(object: object, members: Record<string, true>): boolean {
+  for (const member in object) if (members[member] !== true) return false;
+  return true;
+}
+
 /** A version at which the status changes. Sources list these in any order. */
 export type VersionEvent = [kind: "introduced" | "fixed" | "last_affected" | "limit", version: string];
 
@@ -57,7 +85,7 @@ export type VersionEvent = [kind: "introduced" | "fixed" | "last_affected" | "li
 export interface Statement extends Claim {
   /** The name space: an ecosystem (`npm`), a release (`Debian:12`), `maker`, or `maker:` and a host (`maker:npm`). */
   space: string;
-  /** The maker, in the `maker` spaces; else `""`. */
+  /** The vendor, in the vendor spaces; else `""`. */
   vendor: string;
   product: string;
   /** More ranges, which only a version scheme can put in order. */
@@ -67,7 +95,7 @@ export interface Statement extends Claim {
 /** A vulnerable product, in the form that a record's readable fields are written from. */
 export interface AffectedProduct {
   source: "cpe" | "cna" | "ecosystem" | "distro";
-  /** The maker as the source spells it, or the ecosystem or release (`npm`, `Debian:12`); `""` if it names none. */
+  /** The vendor as the source spells it, or the ecosystem or release (`npm`, `Debian:12`); `""` if it names none. */
   vendor: string;
   product: string;
   ranges: VersionRange[];
@@ -77,11 +105,12 @@ export interface AffectedProduct {
   site?: true;
 }
 
-export const MAKER = "maker";
+/** The name space of vendors' products, as snapshots spell it. */
+export const VENDOR_SPACE = "maker";
 export const WORDPRESS = "maker:wordpress";
 
-export function isMakerSpace(space: string): boolean {
-  return space === MAKER || space.startsWith("maker:");
+export function isVendorSpace(space: string): boolean {
+  return space === VENDOR_SPACE || space.startsWith("maker:");
 }
 
 const PLAIN = /^[ -{]*$/;
@@ -93,10 +122,10 @@ export function rowKey(...parts: string[]): string {
 
 /** The start of the keys of a product's rows in the `affected` table. */
 export function productKey({ space, vendor, product }: Pick<Statement, "space" | "vendor" | "product">): string {
-  const isMakers = isMakerSpace(space);
+  const isVendors = isVendorSpace(space);
   // A build asks this millions of times, and nearly every name is plain.
   if (PLAIN.test(space) && PLAIN.test(vendor) && PLAIN.test(product)) {
-    return isMakers ? `${space}|${vendor.toLowerCase()}|${product.toLowerCase()}` : `${space}|${product}`;
+    return isVendors ? `${space}|${vendor.toLowerCase()}|${product.toLowerCase()}` : `${space}|${product}`;
   }
-  return isMakers ? rowKey(space, vendor.toLowerCase(), product.toLowerCase()) : rowKey(space, product);
+  return isVendors ? rowKey(space, vendor.toLowerCase(), product.toLowerCase()) : rowKey(space, product);
 }

@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { pinQuerySchema } from "./query.ts";
-import { MAX_COMPONENTS } from "./scan.ts";
+
+/** The most that one request may hold. */
+export const MAX_COMPONENTS = 20_000;
 
 /** A component's text is echoed in each of its findings, so its length bounds the answer's. */
 const MAX_TEXT = 8192;
@@ -10,11 +12,14 @@ const text = z.string({ error: (issue) => issue.input === undefined ? "is requir
 
 const optionalText = text.nullish().transform((value) => value ?? undefined).optional();
 
+const texts = z.array(text, { error: "must be an array of strings" }).nullish()
+  .transform((value) => value ?? undefined).optional();
+
 const fingerprint = z.string({ error: "must be a string of 16 to 256 characters" }).min(16).max(256)
   .describe("Names the scanning system, which takes one of the key's slots");
 
 export const componentSchema = z.object({
-  vendor: text.describe("An ecosystem, a distribution, wordpress or a maker"),
+  vendor: text.describe("An ecosystem, a distribution, wordpress or the product's vendor"),
   product: text,
   version: optionalText,
   slug: optionalText.describe("The caller's own name for it, echoed in place of product"),
@@ -23,7 +28,15 @@ export const componentSchema = z.object({
   cpe: optionalText,
   source: optionalText.describe("The source package that a distribution built it from"),
   source_version: optionalText,
+  purls: texts.describe("Further package URLs"),
+  cpes: texts.describe("Further CPE names"),
+  bom_refs: texts.describe("Its ids in the SBOM that it came from"),
+  locations: texts.describe("The files in which it was found"),
+  hosts: texts.describe("The hosts that have it"),
 }, { error: "must be an object" });
+
+/** One entry of an inventory, as it is written there. `vendor` may be `""`. */
+export type Component = z.infer<typeof componentSchema>;
 
 /** The body of `POST /scan` comes in two parts, because a missing slot is reported before a faulty component. */
 export const scanSenderSchema = z.object({ fingerprint }, { error: "must be a JSON object" });

@@ -6,7 +6,7 @@ export interface Ecosystem {
   scheme: "semver" | "go" | "pep440" | "maven" | "rubygems" | "nuget" | "composer" | "generic";
   /** Its purl type and the names of its tools, as {@link squash} gives them. */
   spellings: string[];
-  /** What CPE names call it in `target_sw`. As a vendor these are makers first: `python` makes Python. */
+  /** What CPE names call it in `target_sw`. As a `vendor` these name a vendor first: `python` makes Python. */
   languages: string[];
 }
 

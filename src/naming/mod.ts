@@ -2,3 +2,5 @@
 export * from "./cpe.ts";
 export * from "./ecosystems.ts";
 export * from "./product_names.ts";
+export * from "./package_key.ts";
+export * from "./purl.ts";

@@ -1,7 +1,7 @@
-/** The forms in which makers' and products' names are compared, so that a display name meets a CPE name. */
+/** The forms in which vendors' and products' names are compared, so that a display name meets a CPE name. */
 import { squash } from "./ecosystems.ts";
 
-/** Words that end a maker's name and don't tell it from another's. The short ones count only as whole words. */
+/** Words that end a vendor's name and don't tell it from another's. The short ones count only as whole words. */
 const SHORT_SUFFIX =
   /^(?:inc|corp|co|ltd|llc|llp|lp|plc|gmbh|kg|ag|ab|as|sa|se|sas|srl|spa|sro|bv|nv|oy|kk|pty|pvt|org|com|net|io|the|and|[a-z])$/;
 const LONG_SUFFIX =
@@ -12,7 +12,7 @@ const MAX_VENDOR_WORDS = 4;
 const MAX_REMEMBERED = 5000;
 
 /** The same few vendors come up again and again. */
-const makerKeys = new Map<string, string>();
+const vendorNameKeys = new Map<string, string>();
 
 /** The words of a name, each as {@link squash} gives it. */
 export function wordsOf(name: string): string[] {
@@ -20,11 +20,11 @@ export function wordsOf(name: string): string[] {
 }
 
 /** `The Apache Software Foundation` gives `apache`; `Palo Alto Networks, Inc.` and `paloaltonetworks` give `paloalto`. */
-export function makerKey(vendor: string): string {
-  let key = makerKeys.get(vendor);
+export function vendorNameKey(vendor: string): string {
+  let key = vendorNameKeys.get(vendor);
   if (key !== undefined) return key;
-  if (makerKeys.size >= MAX_REMEMBERED) makerKeys.clear();
-  makerKeys.set(vendor, key = shortName(vendor));
+  if (vendorNameKeys.size >= MAX_REMEMBERED) vendorNameKeys.clear();
+  vendorNameKeys.set(vendor, key = shortName(vendor));
   return key;
 }
 
@@ -47,23 +47,23 @@ export function nameKey(words: string[]): string {
   return words.filter((word, index) => index === 0 || word !== "version").join("");
 }
 
-/** What is left of a product's name after the name of one of its makers, if it opens with one. */
-function afterMaker(words: string[], makers: ReadonlySet<string>): string[] {
+/** What is left of a product's name after the name of one of its vendors, if it opens with one. */
+function afterVendor(words: string[], vendors: ReadonlySet<string>): string[] {
   for (let count = 1; count < words.length && count <= MAX_VENDOR_WORDS; count++) {
-    if (makers.has(makerKey(words.slice(0, count).join(" ")))) return words.slice(count);
+    if (vendors.has(vendorNameKey(words.slice(0, count).join(" ")))) return words.slice(count);
   }
   return [];
 }
 
 /**
- * The keys of a name as it is, and without its maker before it or its kind after it: sources say `rt-ax55_firmware` and
+ * The keys of a name as it is, and without its vendor before it or its kind after it: sources say `rt-ax55_firmware` and
  * `Cisco IOS XE Software` where others have only the thing's own name. The first is the whole name.
  */
-export function nameKeys(spellings: string[][], makers: ReadonlySet<string>): string[] {
+export function nameKeys(spellings: string[][], vendors: ReadonlySet<string>): string[] {
   const keys = new Set<string>();
   for (const whole of spellings) {
     for (const words of KIND.test(whole.at(-1) ?? "") ? [whole, whole.slice(0, -1)] : [whole]) {
-      keys.add(nameKey(words)).add(nameKey(afterMaker(words, makers)));
+      keys.add(nameKey(words)).add(nameKey(afterVendor(words, vendors)));
     }
   }
   keys.delete("");
@@ -72,5 +72,5 @@ export function nameKeys(spellings: string[][], makers: ReadonlySet<string>): st
 
 /** The keys under which a source's product is found. */
 export function productNameKeys(vendor: string, product: string): string[] {
-  return nameKeys([...new Set([product, withoutAsides(product)])].map(wordsOf), new Set([makerKey(vendor)]));
+  return nameKeys([...new Set([product, withoutAsides(product)])].map(wordsOf), new Set([vendorNameKey(vendor)]));
 }

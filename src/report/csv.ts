@@ -1,5 +1,5 @@
 import { csvCell } from "../base/mod.ts";
-import { type Report, rowsOf, severityOf } from "./report.ts";
+import { type Report, rowsOf, severityOf } from "./rows.ts";
 
 const COLUMNS = [
   "status",

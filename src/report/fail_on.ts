@@ -1,7 +1,7 @@
 import { InvalidArgumentError } from "commander";
-import type { Outcome } from "../model/mod.ts";
+import type { ScanOutcome } from "../model/mod.ts";
 import { SEVERITIES, type Severity } from "../model/mod.ts";
-import { count, rowsOf, severityOf } from "./report.ts";
+import { count, rowsOf, severityOf } from "./rows.ts";
 
 /** Each condition gives the reasons why an outcome meets it. */
 const TESTS = {
@@ -9,17 +9,17 @@ const TESTS = {
   high: atLeast("HIGH"),
   medium: atLeast("MEDIUM"),
   low: atLeast("LOW"),
-  kev: ({ results, undecided = [], snapshot }: Outcome) => [
+  kev: ({ results, undecided = [], snapshot }: ScanOutcome) => [
     ...snapshot.lacks.includes("kev") ? ["the snapshot holds no KEV data, so any flaw could be in KEV"] : [],
     ...counted(results.filter((finding) => finding.cisa_kev), "finding", " in KEV"),
     ...counted(undecided.filter((each) => each.cisa_kev), "component", " with a flaw in KEV that could not be judged"),
   ],
-  any: ({ results, advisories }: Outcome) => counted([...results, ...advisories], "finding"),
-  unchecked: ({ unchecked, undecided = [] }: Outcome) => [
+  any: ({ results, advisories }: ScanOutcome) => counted([...results, ...advisories], "finding"),
+  unchecked: ({ unchecked, undecided = [] }: ScanOutcome) => [
     ...counted(unchecked, "unchecked component"),
     ...counted(undecided, "component", " checked only in part"),
   ],
-  stale: ({ snapshot }: Outcome) => snapshot.stale ? ["the data is stale"] : [],
+  stale: ({ snapshot }: ScanOutcome) => snapshot.stale ? ["the data is stale"] : [],
 };
 
 export type Condition = keyof typeof TESTS;
@@ -33,13 +33,13 @@ export function parseConditions(text: string, previous: Condition[] = []): Condi
 }
 
 /** Why the outcome meets the conditions. A scan that could check nothing meets them all, since it proves nothing. */
-export function failures(outcome: Outcome, conditions: Condition[]): string[] {
+export function failures(outcome: ScanOutcome, conditions: Condition[]): string[] {
   const reasons = new Set(conditions.flatMap((condition) => TESTS[condition](outcome)));
   if (conditions.length > 0 && outcome.checked === 0) reasons.add("no component could be checked");
   return [...reasons];
 }
 
-function atLeast(threshold: Severity): (outcome: Outcome) => string[] {
+function atLeast(threshold: Severity): (outcome: ScanOutcome) => string[] {
   const severe: string[] = SEVERITIES.slice(0, SEVERITIES.indexOf(threshold) + 1);
   const words = ` rated ${threshold.toLowerCase()}${severe.length > 1 ? " or above" : ""}`;
   return (outcome) => {

@@ -1,11 +1,12 @@
-/** What `redoubt scan` makes of an outcome: the printed report, and the verdict of `--fail-on`. */
+/** A scan in each format, and the gates of `--fail-on`. */
 import { csvReport } from "./csv.ts";
-import { type Report, terminalSafeJson } from "./report.ts";
+import { type Report, terminalSafeJson } from "./rows.ts";
 import { sarifReport } from "./sarif.ts";
 import { tableReport } from "./table.ts";
 
+export { answerOf, rowOf, withReadingNotes } from "./answer.ts";
 export { type Condition, CONDITIONS, failures, parseConditions } from "./fail_on.ts";
-export { summaryLine } from "./report.ts";
+export { summaryLine } from "./rows.ts";
 
 /** Each format's whole text. None holds a control character other than its own line ends. */
 export const FORMATS = {

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { isAbsolute, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import { printable } from "../base/mod.ts";
-import { type Report, type Row, rowsOf, severityOf, summaryLine, terminalSafeJson } from "./report.ts";
+import { type Report, type Row, rowsOf, severityOf, summaryLine, terminalSafeJson } from "./rows.ts";
 
 const LEVELS = { CRITICAL: "error", HIGH: "error", MEDIUM: "warning", UNSCORED: "warning", LOW: "note", NONE: "note" };
 

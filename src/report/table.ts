@@ -1,6 +1,6 @@
 import { table } from "../base/mod.ts";
-import type { Unchecked } from "../model/mod.ts";
-import { componentKey, REASON_WORDS, type Report, type Row, rowsOf, severityOf, summaryLine } from "./report.ts";
+import type { UncheckedRow } from "../model/mod.ts";
+import { componentKey, REASON_WORDS, type Report, type Row, rowsOf, severityOf, summaryLine } from "./rows.ts";
 
 /** Most packages are in no advisory, and a full list of them would push the findings off the screen. */
 const UNCHECKED_SHOWN = 10;
@@ -53,7 +53,7 @@ function upgradeLines(rows: Row[]): string[] {
   ]);
 }
 
-function uncheckedLines(unchecked: Unchecked[], mostOfEach: number): string[] {
+function uncheckedLines(unchecked: UncheckedRow[], mostOfEach: number): string[] {
   const shown = Object.keys(REASON_WORDS)
     .flatMap((reason) => unchecked.filter((each) => each.reason === reason).slice(0, mostOfEach));
   const lines = table([["UNCHECKED", "VERSION", "WHY"], ...shown.map((each) => [...nameCells(each), each.message])]);

@@ -3,6 +3,7 @@ import { constants, type Stats } from "node:fs";
 import { access, lstat, readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { messageOf } from "../base/mod.ts";
+import { warningText } from "../model/mod.ts";
 import { freeBytes, mebibytes } from "./data_dir.ts";
 import { clockWarning } from "./freshness.ts";
 import { type Install, payloadIsWhole, spaceNeeded } from "./install.ts";
@@ -101,7 +102,7 @@ async function disk({ dataDir, live }: Subject): Promise<Finding> {
 function clock({ live, now }: Subject): Finding {
   const time = new Date(now).toISOString();
   const warning = live && clockWarning(live.manifest, now);
-  if (warning) return ["warn", warning];
+  if (warning) return ["warn", warningText(warning)];
   if (now < EARLIEST_TIME) return ["warn", `The clock reads ${time}, which is before this release. Set the clock.`];
   return ["ok", `It reads ${time}, and nothing here contradicts that.`];
 }

@@ -1,6 +1,6 @@
 /** What the clock says about a snapshot. It only ever flags: a wrong clock blocks nothing. */
 import { DAY_MS, parseTime } from "../base/mod.ts";
-import type { Manifest, SourceEntry, Status } from "../model/mod.ts";
+import type { Manifest, SourceEntry, Status, Warning } from "../model/mod.ts";
 
 /** Two machines' clocks may differ by this much before one of them is called wrong. */
 const CLOCK_TOLERANCE_MS = 3_600_000;
@@ -27,21 +27,15 @@ export function sourceAges(manifest: Manifest, now: number): Status["sources"] {
   });
 }
 
-export function clockWarning({ built_at }: Manifest, now: number): string | undefined {
+export function clockWarning({ built_at }: Manifest, now: number): Warning | undefined {
   if (now >= Date.parse(built_at) - CLOCK_TOLERANCE_MS) return undefined;
-  return `This machine's clock (${new Date(now).toISOString()}) is behind the snapshot's build time (${built_at}), ` +
-    "so stale data may go unflagged. Set the clock.";
+  return { code: "clock_behind", now: new Date(now).toISOString(), builtAt: built_at };
 }
 
-export function staleWarnings(manifest: Manifest, now: number): string[] {
-  const warnings: string[] = [];
-  if (now >= Date.parse(manifest.expires_at)) {
-    warnings.push(`The data is stale: the snapshot expired at ${manifest.expires_at}. Import a newer one.`);
-  }
-  const stale = sourceAges(manifest, now).filter(({ stale }) => stale);
-  if (stale.length > 0) {
-    const names = stale.map(({ id, age_days }) => age_days === null ? id : `${id} (${Math.floor(age_days)} days old)`);
-    warnings.push(`These sources are stale: ${names.join(", ")}. Import a snapshot built from fresh downloads.`);
-  }
+export function staleWarnings(manifest: Manifest, now: number): Warning[] {
+  const warnings: Warning[] = [];
+  if (now >= Date.parse(manifest.expires_at)) warnings.push({ code: "expired", at: manifest.expires_at });
+  const sources = sourceAges(manifest, now).filter(({ stale }) => stale);
+  if (sources.length > 0) warnings.push({ code: "stale_sources", sources });
   return warnings;
 }

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { messageOf, RedoubtError } from "../base/mod.ts";
 import { advanceLedger, hasLedger } from "../dataset/mod.ts";
 import { lock } from "../io/mod.ts";
-import type { ImportEvent, Manifest } from "../model/mod.ts";
+import { type ImportEvent, type Manifest, warningText } from "../model/mod.ts";
 import { refusalOf, type SnapshotFile, type Verified } from "../snapshot/mod.ts";
 import { type Permissions, requireBaseIsLive, requireInOrder, requireNoLoss } from "./admission.ts";
 import { auditImport } from "./audit.ts";
@@ -94,7 +94,7 @@ async function admit(
     // A server that failed to load it takes a new revision as a call to try again.
     if (typeof note === "object" && note.failure) return await makeLive(dataDir, live, { next: state, event });
     await auditImport(dataDir, event);
-    const warnings = await warningsAbout(dataDir, live, Date.now());
+    const warnings = (await warningsAbout(dataDir, live, Date.now())).map(warningText);
     return { event, id: live.id, manifest: live.manifest, revision: state.revision, warnings };
   }
 
@@ -122,7 +122,10 @@ export async function makeLive(
   { next, event }: { next: State; event: ImportEvent },
 ): Promise<Change> {
   const revision = await commitState(dataDir, next, event);
-  const warnings = [...await tidyOrWarn(dataDir), ...await warningsAbout(dataDir, install, Date.now())];
+  const warnings = [
+    ...await tidyOrWarn(dataDir),
+    ...(await warningsAbout(dataDir, install, Date.now())).map(warningText),
+  ];
   return { event, id: install.id, manifest: install.manifest, revision, warnings };
 }
 

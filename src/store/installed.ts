@@ -1,7 +1,7 @@
 /** The installed snapshots as a command sees them, beside a running server or not. */
 import { messageOf, RedoubtError } from "../base/mod.ts";
 import { type Dataset, IpIndex, type IpView, openDataset, servedSince } from "../dataset/mod.ts";
-import type { Manifest, Status } from "../model/mod.ts";
+import type { Manifest, Status, Warning } from "../model/mod.ts";
 import { readAllowList } from "./allow_list.ts";
 import { historyReader } from "./audit.ts";
 import { pathOf, requireDataDir } from "./data_dir.ts";
@@ -22,7 +22,7 @@ export interface Installed extends Disposable {
   /** With the site's allow list applied. */
   ips(): Promise<IpView | undefined>;
   /** Staleness and the like, which a command must pass on to its user. */
-  warnings: string[];
+  warnings: Warning[];
 }
 
 /** Verifies and opens the live snapshot for a command, beside a running server or not. None is a RedoubtError. */
@@ -33,7 +33,8 @@ export async function openInstalled(dataDir: string): Promise<Installed> {
     throw new RedoubtError("no_snapshot", `No snapshot is live in "${dataDir}". Run "redoubt snapshot import" first.`);
   }
   const { id, manifest, indexDir } = live.install;
-  const warnings = [...live.warnings, ...await warningsAbout(dataDir, live.install, Date.now())];
+  const repairs = live.warnings.map((notice): Warning => ({ code: "data_directory", notice }));
+  const warnings = [...repairs, ...await warningsAbout(dataDir, live.install, Date.now())];
   const dataset = await openDataset(indexDir);
   return {
     id,

@@ -1,5 +1,5 @@
 import type { IpView } from "../dataset/mod.ts";
-import type { Status } from "../model/mod.ts";
+import { type Status, type Warning, warningText } from "../model/mod.ts";
 import type { History } from "./audit.ts";
 import { clockWarning, sourceAges, staleAt, staleWarnings } from "./freshness.ts";
 import type { Install } from "./install.ts";
@@ -18,19 +18,19 @@ export async function warningsAbout(
   dataDir: string,
   { id, manifest, signer }: Install,
   now: number,
-): Promise<string[]> {
+): Promise<Warning[]> {
   const trusted = includesKey(await readTrustedKeys(dataDir), signer);
-  return [
-    (await readState(dataDir)).notice,
-    !trusted && `Snapshot ${id} is signed by key ${signer.id}, which is no longer trusted. ` +
-      "Import one signed by a current key.",
-    manifest.demo && "This is demo data: a few sample records. Do not take its answers as real.",
-    !!manifest.missing_downloads?.length &&
-    `The snapshot lacks what its builder could not download: ${manifest.missing_downloads.join("; ")}. ` +
-      "Import one built after a whole fetch.",
+  const { notice } = await readState(dataDir);
+  const { demo, missing_downloads: files = [] } = manifest;
+  const warnings: (Warning | false | undefined)[] = [
+    !!notice && { code: "data_directory", notice },
+    !trusted && { code: "untrusted_signer", snapshot: id, key: signer.id },
+    demo && { code: "demo_data" },
+    files.length > 0 && { code: "missing_downloads", files },
     ...staleWarnings(manifest, now),
     clockWarning(manifest, now),
-  ].filter((warning) => typeof warning === "string");
+  ];
+  return warnings.filter((warning) => !!warning);
 }
 
 export async function composeStatus(dataDir: string, { live, history, warnings, now }: StatusFacts): Promise<Status> {
@@ -65,6 +65,6 @@ export async function composeStatus(dataDir: string, { live, history, warnings, 
     counts: { cves: rows.cve ?? 0, ips: live.ips?.size ?? rows.ip ?? 0, withheld_ips: live.ips?.withheld ?? 0 },
     sources: sourceAges(manifest, now),
     ...history,
-    warnings: [...new Set([...warnings, ...await warningsAbout(dataDir, live.install, now)])],
+    warnings: [...new Set([...warnings, ...(await warningsAbout(dataDir, live.install, now)).map(warningText)])],
   };
 }

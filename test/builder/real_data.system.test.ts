@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { scan } from "../../src/match/mod.ts";
+import { scanComponents } from "../../scripts/accuracy/scan.ts";
 import { REAL_DATA_TIMEOUT_MS, realDataset } from "../support/real_data.ts";
 
 test("the real data builds whole, and its best-known CVEs come back as their sources have them", async () => {
@@ -17,7 +17,7 @@ test("the real data builds whole, and its best-known CVEs come back as their sou
   for (const id of ["CVE-2014-0160", "CVE-2021-44228"]) expect(cve(id).epss).toBeGreaterThan(0.9);
   expect(cve("CVE-2021-41773")).toMatchObject({ cvss_score: null, cisa_kev: true, has_exploit: true });
 
-  const { results } = await scan(
+  const { results } = await scanComponents(
     dataset,
     ["1.0.1f", "1.0.1g"].map((version) => ({ vendor: "openssl", product: "openssl", version })),
   );

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { read } from "./support.ts";
 
-const LIBC = { vendor: "deb", product: "libc6", version: "2.36-9+deb12u1", distro: "debian-12" };
+const LIBC = { vendor: "deb", product: "libc6", version: "2.36-9+deb12u1" };
 const TABLE_HEAD =
   "Gewünscht=Unbekannt/Installieren\n| Status=Nicht\n||/ Name Version Architektur\n+++-====-====-====\n";
 
@@ -23,19 +23,6 @@ test("removed packages are left out aloud, and half-installed ones stay", () => 
   );
   expect(components.map((each) => each.product)).toEqual(["half"]);
   expect(warnings[0]).toContain("old, never");
-});
-
-test.each([
-  ["base-files\t12.4+deb12u11\na\t1-1+deb11u1", "debian-12"],
-  ["base-files\t13.8\na\t1-1ubuntu1", "debian-13"],
-  ["a\t1-1+deb9u1\nb\t1-1~deb10u2", "debian-10"],
-  ["base-files\t12ubuntu4.6\na\t1.2-1ubuntu0.22.04.1\nb\t1-1+deb11u1", "ubuntu-22.04"],
-  ["a\t1-1ubuntu1", "ubuntu"],
-  ["a\t1-1", undefined],
-])("the release of %j is %s, and a warning says how to set it", (text, distro) => {
-  const { components, warnings } = read(text);
-  expect(components[0].distro).toBe(distro);
-  expect(warnings).toEqual([expect.stringContaining("--distro")]);
 });
 
 test("a given release outranks the list's", () => {

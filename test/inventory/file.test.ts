@@ -3,7 +3,7 @@ import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { readInventory, readSbom } from "../../src/inventory/mod.ts";
-import { read } from "./support.ts";
+import { asListed, read } from "./support.ts";
 
 const COMPONENTS = [{ vendor: "wordpress", product: "Cache", slug: "a-cache", version: "1.0" }];
 const BODY = JSON.stringify({ fingerprint: "0123456789abcdef", components: COMPONENTS });
@@ -14,7 +14,7 @@ test.each([
   ["one with a BOM", Buffer.from(`\ufeff${BODY}`)],
   ["a gzipped one", gzipSync(BODY)],
 ])("%s is read", (_, bytes) => {
-  expect(readInventory(bytes)).toEqual({ components: COMPONENTS, warnings: [] });
+  expect(asListed(readInventory(bytes))).toEqual({ components: COMPONENTS, warnings: [] });
 });
 
 test("a given release reaches only a system's packages, and a given vendor only those with none", () => {
@@ -83,7 +83,7 @@ test("any JSON is read or refused", async () => {
     entries.map((components) => ({ bomFormat: "CycloneDX", components })),
     entries.map((packages) => ({ spdxVersion: "SPDX-2.3", packages })),
   );
-  await fc.assert(fc.asyncProperty(document, (each) => readsOrRefuses(() => readSbom(each))), {
+  await fc.assert(fc.asyncProperty(document, (each) => readsOrRefuses(() => readSbom(each).then(asListed))), {
     seed: 1,
     numRuns: 1500,
   });

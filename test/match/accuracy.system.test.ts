@@ -1,7 +1,7 @@
 import { beforeAll, expect, test } from "vitest";
 import { checkCases, checkEcosystems } from "../../scripts/accuracy/answers.ts";
 import { checkDebian } from "../../scripts/accuracy/debian.ts";
-import { scan } from "../../src/match/mod.ts";
+import { scanComponents } from "../../scripts/accuracy/scan.ts";
 import { component } from "../support/advisories.ts";
 import { DATA, REAL_DATA_TIMEOUT_MS, realDataset } from "../support/real_data.ts";
 
@@ -37,6 +37,6 @@ test.each([
   ["ConnectWise|ScreenConnect|23.9.7", "CVE-2024-1709", "23.9.8"],
   ["rpm|openssh|8.7p1-38.el9", "CVE-2024-6387", "8.7p1-38.el9_4.1"],
 ])("%s has %s, fixed in %s", async (text, cve_id, patched_in) => {
-  const { results } = await scan(dataset, [component(text)]);
+  const { results } = await scanComponents(dataset, [component(text)]);
   expect(results.find((finding) => finding.cve_id === cve_id)).toMatchObject({ patched_in });
 });

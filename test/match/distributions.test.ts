@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { scan } from "../../src/match/mod.ts";
+import { scanComponents } from "../../scripts/accuracy/scan.ts";
 import { asFiles, component, cve, osvPackage, osvRecord, outcome, secdbFile } from "../support/advisories.ts";
 import { buildDataset } from "../support/dataset.ts";
 import { cpeMatch, nvdCve, nvdFeed } from "../support/fixtures.ts";
@@ -127,7 +127,10 @@ test("Red Hat's errata match by the main stream alone", async () => {
 });
 
 test("a package with no mark takes the release of the others, and says so", async () => {
-  const { results, warnings } = await scan(dataset, [component("dpkg|ssh|1:8.0-1"), component("dpkg|x|1-1+deb12u1")]);
+  const { results, warnings } = await scanComponents(dataset, [
+    component("dpkg|ssh|1:8.0-1"),
+    component("dpkg|x|1-1+deb12u1"),
+  ]);
   expect(results).toMatchObject([{
     matched_by: { source: "Debian:12", guesses: [expect.stringContaining("Debian 12")] },
   }]);
@@ -135,7 +138,7 @@ test("a package with no mark takes the release of the others, and says so", asyn
 });
 
 test("a release with errata alone gets one warning", async () => {
-  const { warnings } = await scan(
+  const { warnings } = await scanComponents(
     dataset,
     ["1:7.9-10+deb10u2", "1:7.9-10+deb10u4"].map((each) => component(`deb|ssh|${each}`)),
   );
@@ -143,6 +146,6 @@ test("a release with errata alone gets one warning", async () => {
 });
 
 test("a finding carries the distribution's remark", async () => {
-  const { results } = await scan(dataset, [component("Debian:12|zlib|1:1.3-1")]);
+  const { results } = await scanComponents(dataset, [component("Debian:12|zlib|1:1.3-1")]);
   expect(results[0].matched_by).toMatchObject({ range: "all versions", note: expect.stringContaining("unimportant") });
 });

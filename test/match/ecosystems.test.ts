@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { scan } from "../../src/match/mod.ts";
+import { scanComponents } from "../../scripts/accuracy/scan.ts";
 import { asFiles, component, cve, osvPackage, osvRecord, outcome, overrideRecord } from "../support/advisories.ts";
 import { buildDataset } from "../support/dataset.ts";
 import { cpeMatch, nvdCve, nvdFeed, VECTOR } from "../support/fixtures.ts";
@@ -82,7 +82,7 @@ test.each([
 test.each([
   [{ purl: "pkg:npm/%40acme/ui@1.2.0" }, "2"],
   [{ purl: "pkg:maven/org.acme/core@1.0?type=jar" }, "5>2.0"],
-  [{ purl: "pkg:npm/pad@1.0.0", version: "1.2.0" }, "clear"],
+  [{ purl: "pkg:npm/pad@1.0.0", version: "1.2.0" }, "1>1.2.0?"],
   [{ purl: "pkg:pypi/redis@2.0", cpe: "cpe:2.3:a:redis:redis:2.0:*:*:*:*:*:*:*" }, "unknown_product"],
   [{ purl: "pkg:docker/redis@2.0" }, "no_data"],
   [{ purl: "pkg:generic/redis@2.0", cpe: "cpe:/a:redis:redis" }, "22>7.0"],
@@ -93,24 +93,25 @@ test.each([
 });
 
 test("a finding says who decided, and how the advisory rates a CVE that nobody has scored", async () => {
-  const { results } = await scan(dataset, [component("npm|pad|2.0.1", { slug: " Pad " })]);
+  const { results } = await scanComponents(dataset, [component("npm|pad|2.0.1", { slug: " Pad " })]);
   expect(results).toEqual([{
     slug: " Pad ",
     version: "2.0.1",
     cve_id: cve(1),
-    cvss: null,
+    aliases: ["GHSA-1"],
+    cvss: 9.8,
     patched_in: "2.0.5",
     epss: 0,
     cisa_kev: false,
     has_exploit: false,
-    severity: "NONE",
+    severity: "CRITICAL",
     advisory_rating: { cvss: 9.8, severity: "CRITICAL" },
     matched_by: { source: "osv", name: "pad", range: ">= 2.0.0, < 2.0.5", advisory: "GHSA-1" },
   }]);
 });
 
 test("an advisory with no CVE id is listed apart, with its score", async () => {
-  expect(await scan(dataset, [component("crates.io|evil|1.0.0")])).toMatchObject({
+  expect(await scanComponents(dataset, [component("crates.io|evil|1.0.0")])).toMatchObject({
     matched_cves: 0,
     results: [],
     advisories: [{ advisory_id: "GHSA-none", summary: "The flaw of GHSA-none", cvss: 9.8, severity: "CRITICAL" }],
@@ -118,7 +119,7 @@ test("an advisory with no CVE id is listed apart, with its score", async () => {
 });
 
 test("a flaw that only CPE data gives a known package is told in a warning", async () => {
-  const { warnings } = await scan(dataset, [component("npm|pad|1.2.0")]);
+  const { warnings } = await scanComponents(dataset, [component("npm|pad|1.2.0")]);
   expect(warnings).toEqual([expect.stringContaining(cve(21))]);
 });
 
@@ -127,7 +128,7 @@ test("a package that only another ecosystem's export names gets a warning", asyn
   const { dataset } = await buildDataset(
     asFiles([advisory(1, [...jars, osvPackage("npm", "@acme/ui", "fixed 1.0.0")])]),
   );
-  const warningsOf = async (text: string) => (await scan(dataset, [component(text)])).warnings;
+  const warningsOf = async (text: string) => (await scanComponents(dataset, [component(text)])).warnings;
   for (const text of ["npm|@acme/ui|2.0.0", "@acme|ui|2.0.0"]) {
     expect(await warningsOf(text)).toEqual([expect.stringContaining("few npm advisories")]);
   }
@@ -145,7 +146,7 @@ test("a package that only the overlay names gets a warning", async () => {
       }],
     },
   });
-  const { warnings } = await scan(dataset, [component("npm|pad|2.0.0")]);
+  const { warnings } = await scanComponents(dataset, [component("npm|pad|2.0.0")]);
   expect(warnings).toEqual([expect.stringContaining("no npm advisories")]);
 });
 

@@ -1,6 +1,6 @@
 /** The forms in which Ubuntu, Red Hat, Rocky Linux, Debian and Alpine publish OSV, and in which scanners name packages. */
 import { expect, test } from "vitest";
-import { scan } from "../../src/match/mod.ts";
+import { scanComponents } from "../../scripts/accuracy/scan.ts";
 import { asFiles, component, cve, osvPackage, osvRecord, outcome } from "../support/advisories.ts";
 import { buildDataset } from "../support/dataset.ts";
 
@@ -143,11 +143,11 @@ test.each([
   ["focal|tidy|5.6-11", "Ubuntu Pro"],
   ["rhel 7|sudo|1.8.23-10.el7_9.3", "Extended Life Cycle Support"],
 ])("the finding on %s says that its fix needs %s", async (text, subscription) => {
-  const { results } = await scan(dataset, [component(text)]);
+  const { results } = await scanComponents(dataset, [component(text)]);
   expect(results).toMatchObject([{ matched_by: { note: expect.stringContaining(subscription) } }]);
 });
 
 test("a clean result on a guessed source package gets a warning", async () => {
-  const { results, warnings } = await scan(dataset, [component("rocky|kernel-core|5.14.0-503.11.1.el9_5")]);
+  const { results, warnings } = await scanComponents(dataset, [component("rocky|kernel-core|5.14.0-503.11.1.el9_5")]);
   expect({ results, warnings }).toEqual({ results: [], warnings: [expect.stringContaining('Send "source"')] });
 });

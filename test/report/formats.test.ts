@@ -34,7 +34,7 @@ const UNCHECKED = {
   reason: "version_not_comparable",
   message: "No version.",
 };
-const RATED_BY_ADVISORY = finding({ cvss: null, severity: "NONE", advisory_rating: { cvss: 7.3, severity: "HIGH" } });
+const RATED_BY_ADVISORY = finding({ cvss: 7.3, severity: "HIGH", advisory_rating: { cvss: 7.3, severity: "HIGH" } });
 const UNDECIDED = { slug: "a", version: "1.0", ids: ["CVE-2024-0009"], cisa_kev: true };
 const SNAPSHOT = { id: "main-1", built_at: "2026-01-02T03:04:05Z", stale: false, lacks: [] };
 const outcome = (more = {}) => ({

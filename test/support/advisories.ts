@@ -1,6 +1,6 @@
 /** Makers of small advisory files, and a short way to read a scan. */
 import type { Dataset } from "../../src/dataset/mod.ts";
-import { scan } from "../../src/match/mod.ts";
+import { scanComponents } from "../../scripts/accuracy/scan.ts";
 import type { Component } from "../../src/model/mod.ts";
 import { cve5Record } from "./fixtures.ts";
 
@@ -48,7 +48,7 @@ export function component(text: string, rest: Partial<Component> = {}): Componen
  * a guess; then the reason, if it is unchecked. `clear` if there is nothing to say.
  */
 export async function outcome(dataset: Dataset, text: string, rest: Partial<Component> = {}): Promise<string> {
-  const { results, advisories, unchecked } = await scan(dataset, [component(text, rest)]);
+  const { results, advisories, unchecked } = await scanComponents(dataset, [component(text, rest)]);
   const findings = [...results, ...advisories].map((finding) => {
     const id = "cve_id" in finding ? Number(finding.cve_id.split("-")[2]) : finding.advisory_id;
     return `${id}${finding.patched_in && `>${finding.patched_in}`}${finding.matched_by.guesses ? "?" : ""}`;

@@ -1,5 +1,5 @@
-import { isMakerSpace, MAKER, productKey, rowKey, type Statement } from "../../model/mod.ts";
-import { makerKey, productNameKeys } from "../../naming/mod.ts";
+import { isVendorSpace, productKey, rowKey, type Statement, VENDOR_SPACE } from "../../model/mod.ts";
+import { productNameKeys, vendorNameKey } from "../../naming/mod.ts";
 
 /** A CNA's name is taken for a CPE name if they agree in this share of the CVEs that could show it. */
 const AGREEMENT = 0.8;
@@ -66,7 +66,7 @@ export class Links {
       for (const key of productNameKeys(vendor, name)) {
         const namesakes = byName.get(space + key) ?? [];
         for (const other of namesakes) {
-          const isRenamed = makerKey(other.statement.vendor) !== makerKey(vendor) && shareEnd(other, product);
+          const isRenamed = vendorNameKey(other.statement.vendor) !== vendorNameKey(vendor) && shareEnd(other, product);
           if (isRenamed) this.#join(other.key, product.key);
         }
         byName.set(space + key, [...namesakes, product]);
@@ -77,8 +77,8 @@ export class Links {
   #learnCnaName(products: Named[], statements: Statement[]): void {
     const [name, ...more] = new Set(statements.filter(({ source }) => source === "cna").map(productKey));
     const own = more.length === 0 ? products.find(({ key }) => key === name) : undefined;
-    if (own?.statement.space !== MAKER) return;
-    const agreeing = products.filter((other) => other.statement.space === MAKER && shareEnd(other, own));
+    if (own?.statement.space !== VENDOR_SPACE) return;
+    const agreeing = products.filter((other) => other.statement.space === VENDOR_SPACE && shareEnd(other, own));
     if (agreeing.length < 2) return;
     // "Firefox for iOS" agrees with Firefox on one platform, and is not Firefox.
     const others = agreeing.filter(({ key, statement }) =>
@@ -107,7 +107,7 @@ export class Links {
 function namedProducts(statements: Statement[]): Named[] {
   const products = new Map<string, Named>();
   for (const statement of statements) {
-    if (!statement.ranges || !isMakerSpace(statement.space) || statement.source === "site") continue;
+    if (!statement.ranges || !isVendorSpace(statement.space) || statement.source === "site") continue;
     const key = productKey(statement);
     const product = products.get(key) ?? { key, statement, ends: new Set<string>() };
     for (const { fixed, through } of statement.ranges) {

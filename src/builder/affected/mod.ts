@@ -6,7 +6,7 @@ import {
   type Coverage,
   type CveFacts,
   type Description,
-  isMakerSpace,
+  isVendorSpace,
   type Statement,
 } from "../../model/mod.ts";
 import type { RowWriter } from "../rows.ts";
@@ -101,7 +101,7 @@ export class AffectedWriter {
     }
     for (const { space, source } of statements) {
       this.#canMatch ||= source !== "kev";
-      if (isMakerSpace(space)) continue;
+      if (isVendorSpace(space)) continue;
       const coverage = this.#coverage.get(space) ?? { records: 0, errata: 0 };
       if (source !== "site") coverage[source === "erratum" ? "errata" : "records"]++;
       this.#coverage.set(space, coverage);

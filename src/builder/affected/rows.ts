@@ -1,4 +1,4 @@
-import { type Claim, isMakerSpace, productKey, type Statement } from "../../model/mod.ts";
+import { type Claim, isVendorSpace, productKey, type Statement } from "../../model/mod.ts";
 import { packageName } from "../../naming/mod.ts";
 
 /** The rows that statements make, by product key. They don't depend on the order of anything. */
@@ -6,7 +6,7 @@ export function claimsByProduct(statements: Statement[]): Map<string, Claim[]> {
   const products = new Map<string, Claim[]>();
   for (const statement of statements) {
     const { space, product } = statement;
-    const key = productKey(isMakerSpace(space) ? statement : { ...statement, product: packageName(space, product) });
+    const key = productKey(isVendorSpace(space) ? statement : { ...statement, product: packageName(space, product) });
     const claims = products.get(key);
     if (claims) claims.push(claimOf(statement));
     else products.set(key, [claimOf(statement)]);

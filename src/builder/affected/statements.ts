@@ -3,11 +3,11 @@ import {
   type AffectedProduct,
   type ClaimSource,
   type CveFacts,
-  isMakerSpace,
-  MAKER,
+  isVendorSpace,
   productKey,
   type SiteProduct,
   type Statement,
+  VENDOR_SPACE,
   WORDPRESS,
 } from "../../model/mod.ts";
 import { ecosystemNamed, parseRelease, releaseSpace, schemeOfSpace, squash } from "../../naming/mod.ts";
@@ -39,7 +39,7 @@ function shareSlug(plugins: Statement[]): void {
 /** KEV names no versions, but a scan should say that it could not judge an exploited flaw in the product. */
 export function kevStatements(facts: CveFacts): Statement[] {
   return (facts.kev ?? []).filter(({ product }) => product !== "")
-    .map(({ vendor, product }) => ({ source: "kev", space: MAKER, vendor, product, words: ["n/a"] }));
+    .map(({ vendor, product }) => ({ source: "kev", space: VENDOR_SPACE, vendor, product, words: ["n/a"] }));
 }
 
 /** The site's own word. It was typed by hand, so what could never match stops the build. */
@@ -68,7 +68,7 @@ function siteSpace({ vendor, product }: SiteProduct): string | undefined {
   if (squash(vendor) === "wordpress" && squash(product) !== "wordpress") return WORDPRESS;
   const release = parseRelease(vendor);
   if (release) return release.release ? releaseSpace(release) : undefined;
-  return ecosystemNamed(vendor)?.name ?? MAKER;
+  return ecosystemNamed(vendor)?.name ?? VENDOR_SPACE;
 }
 
 const KINDS: Partial<Record<ClaimSource, AffectedProduct["source"]>> = {
@@ -109,5 +109,5 @@ export function affectedProducts(statements: Statement[]): AffectedProduct[] {
 }
 
 function kindOfSpace(space: string): AffectedProduct["source"] {
-  return isMakerSpace(space) ? "cna" : space.includes(":") ? "distro" : "ecosystem";
+  return isVendorSpace(space) ? "cna" : space.includes(":") ? "distro" : "ecosystem";
 }

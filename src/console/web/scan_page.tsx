@@ -1,13 +1,13 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { AdvisoryFinding, Finding, ScanResponse, Unchecked, Undecided } from "../../model/mod.ts";
+import type { AdvisoryRow, CveRow, ScanResponse, UncheckedRow, UndecidedRow } from "../../model/mod.ts";
 import { type Outcome, useCall } from "./api.ts";
 import { type Column, Figures, Loaded, Notice, percent, plural, Score, Signals, Table, Tag, Title } from "./parts.tsx";
 import { cveLink } from "./route.ts";
 
-type Row = Finding | AdvisoryFinding;
+type Row = CveRow | AdvisoryRow;
 
-const COMPONENT: Column<Row | Unchecked | Undecided> = ["Component", ({ slug, version }) => (
+const COMPONENT: Column<Row | UncheckedRow | UndecidedRow> = ["Component", ({ slug, version }) => (
   <>
     {slug}
     <small>{version}</small>
@@ -30,7 +30,7 @@ const WHY: Column<Row> = ["Matched by", ({ matched_by: { source, range, guesses 
   </>
 )];
 
-const FINDINGS: Column<Finding>[] = [
+const FINDINGS: Column<CveRow>[] = [
   ["CVE", ({ cve_id }) => <a href={cveLink(cve_id)}>{cve_id}</a>, "tight"],
   COMPONENT,
   SEVERITY,
@@ -40,7 +40,7 @@ const FINDINGS: Column<Finding>[] = [
   WHY,
 ];
 
-const ADVISORIES: Column<AdvisoryFinding>[] = [
+const ADVISORIES: Column<AdvisoryRow>[] = [
   ["Advisory", ({ advisory_id, summary }) => (
     <>
       {advisory_id}
@@ -53,9 +53,9 @@ const ADVISORIES: Column<AdvisoryFinding>[] = [
   WHY,
 ];
 
-const UNCHECKED: Column<Unchecked>[] = [COMPONENT, ["Why", ({ message }) => message]];
+const UNCHECKED: Column<UncheckedRow>[] = [COMPONENT, ["Why", ({ message }) => message]];
 
-const UNDECIDED: Column<Undecided>[] = [
+const UNDECIDED: Column<UndecidedRow>[] = [
   COMPONENT,
   ["Signals", ({ cisa_kev }) => cisa_kev && <Tag tone="bad">KEV</Tag>, "tight"],
   [

@@ -1,26 +1,26 @@
 import { join } from "node:path";
-import { type Coverage, isMakerSpace } from "../../model/mod.ts";
-import { makerKey, productNameKeys, squash } from "../../naming/mod.ts";
+import { type Coverage, isVendorSpace } from "../../model/mod.ts";
+import { productNameKeys, squash, vendorNameKey } from "../../naming/mod.ts";
 import type { Payload } from "../../snapshot/mod.ts";
 import { DictionaryWriter } from "./dictionary.ts";
 
 export const FILE_STEM = "products";
 
-/** A maker's product, as the name index lists it. */
-export interface Namesake {
+/** A vendor's product, as the name index lists it. */
+export interface NamedProduct {
   key: string;
-  /** Its vendor's {@link makerKey}. */
-  maker: string;
+  /** Its vendor's {@link vendorNameKey}. */
+  vendor: string;
   /** How many flaws it has. */
   flaws: number;
-  /** The name looked up is all of the product's name, not what is left without its maker's. */
+  /** The name looked up is all of the product's name, not what is left without its vendor's. */
   whole?: true;
   /** Some record gives the name under which a registry publishes it. */
   packaged?: true;
 }
 
 export function aliasKey(vendor: string, product: string): string {
-  return `alias|${makerKey(vendor)}|${squash(product)}`;
+  return `alias|${vendorNameKey(vendor)}|${squash(product)}`;
 }
 
 /**
@@ -46,10 +46,15 @@ export function deriveProducts(payload: Payload, dir: string): void {
 
   for (const [key, flaws] of copyClaims(payload, out)) {
     const [space = "", vendor = "", product = ""] = key.split("|");
-    if (isMakerSpace(space)) {
-      const namesake: Namesake = { key, maker: makerKey(vendor), flaws, ...packaged.has(key) && { packaged: true } };
+    if (isVendorSpace(space)) {
+      const named: NamedProduct = {
+        key,
+        vendor: vendorNameKey(vendor),
+        flaws,
+        ...packaged.has(key) && { packaged: true },
+      };
       for (const [index, name] of productNameKeys(vendor, product).entries()) {
-        addToList(`name|${name}`, JSON.stringify(index === 0 ? { ...namesake, whole: true } : namesake));
+        addToList(`name|${name}`, JSON.stringify(index === 0 ? { ...named, whole: true } : named));
       }
     } else if (space.includes(":")) {
       const [distro, release] = space.split(":");

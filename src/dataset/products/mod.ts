@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { LRUCache } from "lru-cache";
 import type { Claim, Coverage, StoredAdvisory } from "../../model/mod.ts";
-import { aliasKey, FILE_STEM, type Namesake } from "./derive.ts";
+import { aliasKey, FILE_STEM, type NamedProduct } from "./derive.ts";
 import { Dictionary } from "./dictionary.ts";
 
-export { deriveProducts, type Namesake } from "./derive.ts";
+export { deriveProducts, type NamedProduct } from "./derive.ts";
 
 /** All that the sources say of one product, by the id of the CVE or advisory. */
 export type ProductRows = [id: string, claims: Claim[]][];
@@ -37,8 +37,8 @@ export class ProductIndex {
     return this.#get(`claims|${productKey}`);
   }
 
-  /** The makers' products that have this `nameKey`. */
-  named(name: string): Namesake[] {
+  /** The vendors' products that have this `nameKey`. */
+  named(name: string): NamedProduct[] {
     return this.#get(`name|${name}`) ?? [];
   }
 
@@ -47,7 +47,7 @@ export class ProductIndex {
     return this.#get(`same|${productKey}`) ?? [];
   }
 
-  /** The keys of the makers' products that a registry publishes under this name. */
+  /** The keys of the vendors' products that a registry publishes under this name. */
   publishedAs(space: string, name: string): string[] {
     return this.#get(`package|${space}|${name}`) ?? [];
   }

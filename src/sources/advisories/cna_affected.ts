@@ -1,4 +1,11 @@
-import { MAKER, productKey, type Statement, type VersionEvent, type VersionRange, WORDPRESS } from "../../model/mod.ts";
+import {
+  productKey,
+  type Statement,
+  VENDOR_SPACE,
+  type VersionEvent,
+  type VersionRange,
+  WORDPRESS,
+} from "../../model/mod.ts";
 import { parseCpe } from "../../naming/mod.ts";
 import { asObject, asObjects, asText, asTexts, type Loose } from "../loose.ts";
 import { spaceOfTarget } from "./cpe_configurations.ts";
@@ -35,7 +42,7 @@ export function readCnaAffected(cna: unknown, adps: unknown[]): Statement[] {
   const isWordPress = slug !== undefined || WORDPRESS_CNA.test(asText(asObject(providerMetadata).shortName));
   const own = statements.filter(({ source }) => source === "cna");
   for (const statement of isWordPress ? statements : []) {
-    if (statement.space !== MAKER || /^wordpress(?: core)?$/i.test(statement.product)) continue;
+    if (statement.space !== VENDOR_SPACE || /^wordpress(?: core)?$/i.test(statement.product)) continue;
     statement.space = WORDPRESS;
   }
   if (slug && own.length === 1 && own[0]!.space === WORDPRESS) own[0]!.package ??= slug;

@@ -1,4 +1,4 @@
-import { MAKER, type Statement, type VersionRange, WORDPRESS } from "../../model/mod.ts";
+import { type Statement, VENDOR_SPACE, type VersionRange, WORDPRESS } from "../../model/mod.ts";
 import { type Cpe, ecosystemNamed, ecosystemOfLanguage, parseCpe } from "../../naming/mod.ts";
 import { asObject, asObjects, asText, type Loose } from "../loose.ts";
 
@@ -39,10 +39,10 @@ export function readConfigurations(configurations: unknown, source: "nvd" | "anc
 
 /** The name space of a product that runs inside `target`: a plugin's host, a language, or else none of its own. */
 export function spaceOfTarget(target: string): string {
-  if (target === "*" || target === "-") return MAKER;
+  if (target === "*" || target === "-") return VENDOR_SPACE;
   if (target.toLowerCase() === "wordpress") return WORDPRESS;
   const ecosystem = ecosystemNamed(target) ?? ecosystemOfLanguage(target);
-  return ecosystem ? `${MAKER}:${ecosystem.name}` : MAKER;
+  return ecosystem ? `${VENDOR_SPACE}:${ecosystem.name}` : VENDOR_SPACE;
 }
 
 /** The groups of entries that must all be present. Only an `AND` has more than one. */
@@ -88,7 +88,7 @@ function blankStatement(cpe: Cpe, others: string[], source: Statement["source"])
   const isImplied = isPlugin || others.includes(`${vendor}:${product.replace(/_firmware$/, "")}`);
   const platforms = isImplied ? [] : others.slice(0, MAX_PLATFORMS);
   if (platforms.length > 0 && others.length > MAX_PLATFORMS) platforms.push("others");
-  if (space === MAKER && isValue(target) && platforms.length === 0) platforms.push(target);
+  if (space === VENDOR_SPACE && isValue(target) && platforms.length === 0) platforms.push(target);
   if (platforms.length > 0) statement.platforms = platforms;
   if (isValue(edition) && edition !== "wordpress") statement.edition = edition;
   return statement;

@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
-import { scan } from "../../../src/match/mod.ts";
+import { scanComponents } from "../../../scripts/accuracy/scan.ts";
 import { cveRecordSchema, PATCH_STATUSES } from "../../../src/model/mod.ts";
 import { buildDataset } from "../../support/dataset.ts";
 
@@ -18,7 +18,7 @@ test("the starter sources show every field and patch state, and give scans somet
   expect(new Set(records.map(({ patch_status }) => patch_status))).toEqual(new Set(PATCH_STATUSES));
   expect(records.filter(({ cvss }) => cvss === null).map(({ cve_id }) => cve_id)).toEqual(["CVE-2025-29927"]);
 
-  const { results } = await scan(dataset, [
+  const { results } = await scanComponents(dataset, [
     { vendor: "openssl", product: "openssl", version: "1.0.1f" },
     { vendor: "npm", product: "lodash", version: "4.17.20" },
     { vendor: "Maven", product: "org.apache.logging.log4j:log4j-core", version: "2.14.1" },

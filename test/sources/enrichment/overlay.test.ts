@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { describe, expect, test } from "vitest";
-import { scan } from "../../../src/match/mod.ts";
+import { scanComponents } from "../../../scripts/accuracy/scan.ts";
 import { FETCHED_FILE } from "../../../src/model/mod.ts";
 import { cpeMatch, epssFile, nvdCve, nvdFeed, VECTOR } from "../../support/fixtures.ts";
 import { A, B, buildOver, C, exploitDb } from "./support.ts";
@@ -55,7 +55,7 @@ describe("a correction", () => {
       "nvd.json": nvdFeed([nvdCve(A, { matches }), nvdCve(B, { matches, vulnStatus: "Rejected" })]),
       "site.csv": `cve_id,rejected\n${A},true\n${B},false\n`,
     });
-    const { results } = await scan(dataset, [{ vendor: "acme", product: "widget", version: "1.0" }]);
+    const { results } = await scanComponents(dataset, [{ vendor: "acme", product: "widget", version: "1.0" }]);
     expect(results.map(({ cve_id }) => cve_id)).toEqual([B]);
   });
 
@@ -66,7 +66,7 @@ describe("a correction", () => {
     );
     expect(cve(A)).toMatchObject({ affected_version: "widget >= 1.5, < 2.2", patch_details: "Fixed in widget 2.2." });
     expect(cve(NEW)).toMatchObject({ vendor: "intranet-ui", affected_version: "intranet-ui all versions" });
-    const { results } = await scan(dataset, [
+    const { results } = await scanComponents(dataset, [
       { vendor: "acme", product: "widget", version: "1.0" },
       { vendor: "acme", product: "widget", version: "2.1" },
       { vendor: "npm", product: "intranet-ui", version: "3.0.0" },
@@ -87,7 +87,7 @@ test("a spreadsheet's files add records, profiles and aliases", async () => {
   expect(cve(A)).toMatchObject({ cvss_score: 9.8, vendor: "Acme Works", origin_country: "Côte d’Ivoire" });
   expect(cve(B)).toMatchObject({ website: "https://www.apache.org/", origin_country: "" });
   expect(["acme", "acme works"].map((vendor) => list({ vendor }).total)).toEqual([1, 1]);
-  expect((await scan(dataset, [{ vendor: "ours", product: "gadget", version: "1.0" }])).matched_cves).toBe(1);
+  expect((await scanComponents(dataset, [{ vendor: "ours", product: "gadget", version: "1.0" }])).matched_cves).toBe(1);
   expect(report.warnings).toEqual([]);
 });
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { scan } from "../../src/match/mod.ts";
+import { scanComponents } from "../../scripts/accuracy/scan.ts";
 import { scanResponseSchema } from "../../src/model/mod.ts";
 import { asFiles, cnaRecord, component, cve, osvPackage, osvRecord } from "../support/advisories.ts";
 import { buildDataset } from "../support/dataset.ts";
@@ -26,11 +26,13 @@ const { dataset } = await buildDataset({
     cnaRecord(cve(4), "Acme:Widget", [{ version: "See the bulletin" }]),
     osvRecord(cve(6), [osvPackage("Debian:12", "widget", "introduced 0, fixed 1.0-2")]),
     osvRecord("GHSA-1", [osvPackage("npm", "widget", "introduced 0, fixed 1.0.0")]),
+    osvRecord("GHSA-2", [osvPackage("npm", "redis", "introduced 0, fixed 3.1.1")], { aliases: [cve(7)] }),
+    osvRecord("GHSA-3", [osvPackage("PyPI", "redis", "introduced 0, fixed 4.4.4")], { aliases: [cve(8)] }),
   ]),
 });
 
 test("KEV rows come first, then by EPSS, each once however often the component is sent", async () => {
-  const answer = await scan(dataset, many(2, () => component("acme|widget|1.1")));
+  const answer = await scanComponents(dataset, many(2, () => component("acme|widget|1.1")));
   expect(answer.results.map(({ cve_id, cvss }) => [cve_id, cvss])).toEqual([[cve(3), null], [cve(2), null], [
     cve(1),
     9.8,
@@ -39,20 +41,52 @@ test("KEV rows come first, then by EPSS, each once however often the component i
 });
 
 test("the upgrade steps over a range that another flaw's fix lands in", async () => {
-  const { upgrades } = await scan(dataset, [component("acme|widget|1.1")]);
+  const { upgrades } = await scanComponents(dataset, [component("acme|widget|1.1")]);
   expect(upgrades).toEqual([{ slug: "widget", version: "1.1", upgrade_to: "2.3", unfixed: 1 }]);
 });
 
 test("a few records with no usable versions leave a component checked, and are named", async () => {
-  expect(await scan(dataset, [component("acme|widget|3.0")])).toMatchObject({
+  expect(await scanComponents(dataset, [component("acme|widget|3.0")])).toMatchObject({
     checked: 1,
     undecided: [{ slug: "widget", version: "3.0", ids: [cve(5), cve(4)], cisa_kev: true }],
     warnings: [expect.stringContaining(`${cve(5)} (KEV), ${cve(4)}`)],
   });
 });
 
+test.each([
+  ["3.1.0", "3.1.1", undefined],
+  ["3.1.1", "3.1.0", ["the version is 3.1.0, as its purl or CPE says"]],
+])("a component at %s with a purl at %s is judged at both, and the answer says so", async (version, other, guesses) => {
+  const listed = component(`npm|redis|${version}`, { purl: `pkg:npm/redis@${other}` });
+  const { results, warnings } = await scanComponents(dataset, [listed]);
+  expect(results.map((row) => [row.version, row.cve_id, row.matched_by.guesses])).toEqual([[version, cve(7), guesses]]);
+  expect(warnings).toContainEqual(expect.stringContaining(`its purl or CPE says "${other}". Both were judged.`));
+});
+
+test("two ecosystems' packages of one name and version each get their own upgrade", async () => {
+  const { results, upgrades } = await scanComponents(
+    dataset,
+    ["npm|redis|3.0.0", "PyPI|redis|3.0.0"].map((text) => component(text)),
+  );
+  expect(upgrades).toEqual([
+    { slug: "redis", version: "3.0.0", package: "npm redis", upgrade_to: "3.1.1", unfixed: 0 },
+    { slug: "redis", version: "3.0.0", package: "PyPI redis", upgrade_to: "4.4.4", unfixed: 0 },
+  ]);
+  expect(results.map((row) => [row.package, row.aliases])).toEqual([["npm redis", ["GHSA-2"]], ["PyPI redis", [
+    "GHSA-3",
+  ]]]);
+});
+
+test("a package that is sent once for each host has one row, with them all", async () => {
+  const { results } = await scanComponents(
+    dataset,
+    ["a", "b"].map((host) => component("npm|redis|3.0.0", { hosts: [host] })),
+  );
+  expect(results).toMatchObject([{ hosts: ["a", "b"] }]);
+});
+
 test("unchecked components keep their order and their own spelling", async () => {
-  const { checked, unchecked } = await scan(
+  const { checked, unchecked } = await scanComponents(
     dataset,
     ["Z|Z|1", "acme|widget|3", "acme|Widget", `a|${"x".repeat(9000)}|1`].map((text) => component(text)),
   );
@@ -65,23 +99,26 @@ test("unchecked components keep their order and their own spelling", async () =>
 });
 
 test("an empty scan says that nothing was checked", async () => {
-  expect(await scan(dataset, [])).toMatchObject({
+  expect(await scanComponents(dataset, [])).toMatchObject({
     checked: 0,
     warnings: [expect.stringContaining("nothing was checked")],
   });
 });
 
 test("warnings are bounded, and say how many were left out", async () => {
-  const { warnings, undecided } = await scan(dataset, many(130, (index) => component(`acme|widget|3.${index}`)));
+  const { warnings, undecided } = await scanComponents(
+    dataset,
+    many(130, (index) => component(`acme|widget|3.${index}`)),
+  );
   expect([warnings.length, undecided!.length]).toEqual([101, 130]);
   expect(warnings.at(-1)).toMatch(/^30 more warnings/);
 });
 
 test.each([
-  ["findings", many(201, (index) => component(`acme|sieve|1.${index}`))],
-  ["flaws to judge", many(10_100, (index) => component(`acme|sieve|3.${index}`))],
+  ["findings", many(3, (index) => component(`acme|sieve|1.${index}`))],
+  ["flaws to judge", many(101, (index) => component(`acme|sieve|3.${index}`))],
 ])("a scan with too many %s is refused, not cut short", async (words, components) => {
-  await expect(scan(dataset, components)).rejects.toMatchObject({
+  await expect(scanComponents(dataset, components, { findings: 2000, comparisons: 100_000 })).rejects.toMatchObject({
     code: "too_many_findings",
     message: expect.stringContaining(words),
   });
@@ -102,7 +139,7 @@ test("any components give a well-formed answer that accounts for each", async ()
   }, { requiredKeys: ["vendor", "product"] });
   await fc.assert(
     fc.asyncProperty(fc.array(arbitrary), async (components) => {
-      const answer = scanResponseSchema.parse(await scan(dataset, components));
+      const answer = scanResponseSchema.parse(await scanComponents(dataset, components));
       expect(answer.checked + answer.unchecked.length).toBe(components.length);
     }),
     { seed: 1, numRuns: 400 },

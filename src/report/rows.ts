@@ -1,47 +1,47 @@
 import { printable } from "../base/mod.ts";
-import type { Outcome } from "../model/mod.ts";
-import type { Finding, UncheckedReason, Upgrade } from "../model/mod.ts";
+import type { ScanOutcome } from "../model/mod.ts";
+import type { CveRow, RowIdentity, UncheckedReason, UpgradeRow } from "../model/mod.ts";
 
 export interface Report {
   /** The inventory's path as given, or `-`. */
   file: string;
-  outcome: Outcome;
+  outcome: ScanOutcome;
   /** Why `--fail-on` was met; empty if it was not. */
   failed: string[];
   showUnchecked: boolean;
 }
 
 /** A finding of either kind, with the upgrade of its component. */
-export interface Row extends Pick<Finding, "slug" | "version" | "cvss" | "severity" | "patched_in" | "matched_by"> {
+export interface Row extends RowIdentity, Pick<CveRow, "cvss" | "severity" | "patched_in" | "matched_by"> {
   id: string;
   /** These three are known only for a CVE. */
   epss?: number;
   cisa_kev?: boolean;
   has_exploit?: boolean;
   summary?: string;
-  upgrade?: Upgrade;
+  upgrade?: UpgradeRow;
 }
 
 export const REASON_WORDS: Record<UncheckedReason, string> = {
+  unreadable_file: "unreadable file",
   no_data: "no data",
   version_not_comparable: "version not comparable",
   version_missing: "version missing",
   unknown_product: "in no advisory",
 };
 
-/** The CVEs by urgency, then the advisories that have no CVE id. An unscored CVE takes its advisory's rating. */
-export function rowsOf({ results, advisories, upgrades }: Outcome): Row[] {
+/** The CVEs by urgency, then the advisories that have no CVE id. */
+export function rowsOf({ results, advisories, upgrades }: ScanOutcome): Row[] {
   const upgradeOf = new Map(upgrades.map((upgrade) => [componentKey(upgrade), upgrade]));
   return [...results, ...advisories].map((finding) => ({
     ...finding,
-    ...("advisory_rating" in finding && finding.advisory_rating),
     id: "cve_id" in finding ? finding.cve_id : finding.advisory_id,
     upgrade: upgradeOf.get(componentKey(finding)),
   }));
 }
 
-export function componentKey({ slug, version }: { slug: string; version: string }): string {
-  return JSON.stringify([slug, version]);
+export function componentKey({ slug, version, package: name }: RowIdentity): string {
+  return JSON.stringify([slug, version, name]);
 }
 
 /** The API's severity is NONE both for a score of 0 and for no score, which are far from the same. */
@@ -50,7 +50,7 @@ export function severityOf({ cvss, severity }: Pick<Row, "cvss" | "severity">): 
 }
 
 /** The one line that every format ends with. It always counts the unchecked. */
-export function summaryLine(outcome: Outcome): string {
+export function summaryLine(outcome: ScanOutcome): string {
   const { checked, unchecked, undecided = [], snapshot } = outcome;
   const findings = rowsOf(outcome);
   const inPart = undecided.length > 0 ? ` (${undecided.length} only in part)` : "";

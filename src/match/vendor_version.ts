@@ -1,9 +1,9 @@
-/** Which version a maker's product is, in the numbering that the sources use. */
+/** Which version a vendor's product is, in the numbering that the sources use. */
 import type { ProductIndex } from "../dataset/mod.ts";
-import type { Component } from "../model/mod.ts";
+import type { Package } from "../model/mod.ts";
 import { type Scheme, SCHEMES, upstreamVersion } from "../versions/mod.ts";
 import { isUnbounded, type Rule } from "./claims.ts";
-import type { Subject } from "./subject.ts";
+import type { Candidate } from "./candidate.ts";
 
 const VERSION_IN_NAME = /\sv?(\d+(?:\.\d+){2,})(?=\s|$)/;
 const JAVA = /^maker[^|]*\|(?:oracle|sun)[^|]*\|(?:oracle )?(?:jre|jdk|openjdk|java)(?![a-z])/;
@@ -24,26 +24,26 @@ const JAVA_SCHEME: Scheme = {
     ),
 };
 
-export function subjectsOf(index: ProductIndex, keys: string[], component: Component): Subject[] {
+export function candidatesOf(index: ProductIndex, keys: string[], pkg: Package): Candidate[] {
   if (keys.length === 0) return [];
-  const { version, guesses } = versionOf(component);
-  return keys.flatMap((key): Subject[] => {
+  const { version, assumptions } = versionOf(pkg);
+  return keys.flatMap((key): Candidate[] => {
     const rows = index.rows(key);
     if (!rows) return [];
-    const subject = { key, rows, scheme: JAVA.test(key) ? JAVA_SCHEME : SCHEMES.generic, version, guesses };
+    const candidate = { key, rows, scheme: JAVA.test(key) ? JAVA_SCHEME : SCHEMES.generic, version, assumptions };
     const isNewEdge = EDGE.test(key) && parseInt(version) >= FIRST_NEW_EDGE;
-    return [isNewEdge ? { ...subject, narrow: (rules) => rules.filter(hasBounds) } : subject];
+    return [isNewEdge ? { ...candidate, narrow: (rules) => rules.filter(hasBounds) } : candidate];
   });
 }
 
 /** Windows lists `Python 3.9.1` with its installer's version, `3.9.1150.0`. */
-function versionOf({ product, version = "" }: Component): Pick<Subject, "version" | "guesses"> {
+function versionOf({ product, version }: Package): Pick<Candidate, "version" | "assumptions"> {
   const upstream = upstreamVersion(version);
   const named = VERSION_IN_NAME.exec(product)?.[1];
   if (named === undefined || (upstream.startsWith(named) && !/\d/.test(upstream[named.length] ?? ""))) {
-    return { version: upstream, guesses: [] };
+    return { version: upstream, assumptions: [] };
   }
-  return { version: named, guesses: [`the version is taken to be ${named}, as the name says`] };
+  return { version: named, assumptions: [{ code: "version_in_name", version: named }] };
 }
 
 function hasBounds({ spans, singles }: Rule): boolean {

@@ -1,0 +1,54 @@
+import type { ProductIndex, ProductRows } from "../dataset/mod.ts";
+import type { Assumption, Package, UncheckedCause, Warning } from "../model/mod.ts";
+import type { Scheme } from "../versions/mod.ts";
+import type { Rule } from "./claims.ts";
+import type { ReleaseHints } from "./release.ts";
+
+/** What a matcher may consult besides the package. */
+export interface MatchContext {
+  index: ProductIndex;
+  /** What the inventory's other packages show of the system's release. */
+  hints: ReleaseHints;
+}
+
+/** One product of the sources that a package is, with the package's version as that product counts them. */
+export interface Candidate {
+  key: string;
+  rows: ProductRows;
+  scheme: Scheme;
+  version: string;
+  /** What every finding on it assumes. */
+  assumptions: Assumption[];
+  /** The package's edition, such as `esr`, where its name or CPE gives one. */
+  edition?: string;
+  /** Picks, among one flaw's rules, those that are about this very package. */
+  narrow?(rules: Rule[]): Rule[];
+  /** What a finding by this rule assumes besides. */
+  assumptionFor?(rule: Rule): Assumption | undefined;
+}
+
+export interface Identified {
+  candidates: Candidate[];
+  /** Products that it probably is too, on too weak a tie for findings. What they add is told in a warning. */
+  unconfirmed?: Candidate[];
+  warnings?: Warning[];
+}
+
+/** What a package was found to be, or why it can't be judged. */
+export type Identity = Identified | UncheckedCause;
+
+/** Identifies one kind of package. It gives undefined for other kinds, which go to the next matcher in the list. */
+export type Matcher = (pkg: Package, context: MatchContext) => Identity | undefined;
+
+export function isUnchecked(identity: Identity): identity is UncheckedCause {
+  return "reason" in identity;
+}
+
+export function assuming(candidate: Candidate, assumption: Assumption): Candidate {
+  return { ...candidate, assumptions: [...candidate.assumptions, assumption] };
+}
+
+/** The product as its source names it. */
+export function nameOf({ key }: Pick<Candidate, "key">): string {
+  return key.split("|").slice(1).filter(Boolean).join(":");
+}

@@ -1,0 +1,39 @@
+import type { Assumption, Evidence } from "../model/mod.ts";
+import { type Candidate, nameOf } from "./candidate.ts";
+import { type Hit, isUnbounded } from "./claims.ts";
+import type { RankedRule } from "./rules.ts";
+
+/** What `rule` says of a flaw, and on which name and version. `hit` is given where it calls that version affected. */
+export function evidenceOf(
+  flaw: string,
+  { rule, candidate, hit }: { rule: RankedRule; candidate: Candidate; hit?: Hit },
+): Evidence {
+  const { claim, id } = rule;
+  const [space = "", vendor, product] = candidate.key.split("|");
+  const isDistro = claim.source === "secdb" || claim.source === "tracker" || claim.source === "erratum";
+  const assumptions: Assumption[] = [...candidate.assumptions];
+  const assume = (assumption: Assumption | false | undefined): void =>
+    void (assumption && assumptions.push(assumption));
+  if (hit) {
+    assume(candidate.assumptionFor?.(rule));
+    // A distribution that names no fix means just that. Elsewhere it is mostly a record that nobody finished.
+    assume(hit.assumption ?? (!isDistro && hit.range && isUnbounded(hit.range) && { code: "no_bounds" }));
+    assume(claim.platforms && { code: "platforms", platforms: claim.platforms });
+    assume(!!claim.edition && claim.edition !== candidate.edition && { code: "edition", edition: claim.edition });
+    assume(product !== undefined && vendor === "" && { code: "no_vendor_in_record" });
+  }
+  return {
+    source: isDistro ? space : claim.source,
+    name: nameOf(candidate),
+    version: candidate.version,
+    range: hit?.range,
+    advisory: id === flaw ? undefined : id,
+    note: claim.note,
+    assumptions,
+  };
+}
+
+/** That a product was searched, and has no record of the flaw. */
+export function searched(candidate: Candidate): Evidence {
+  return { source: "", name: nameOf(candidate), version: candidate.version, assumptions: candidate.assumptions };
+}

@@ -1,0 +1,140 @@
+/** Finds a vendor's product among the names that CPE and the CNAs use. */
+import type { NamedProduct, ProductIndex } from "../dataset/mod.ts";
+import { type Assumption, type Package, type UncheckedCause, WORDPRESS } from "../model/mod.ts";
+import { nameKey, vendorNameKey } from "../naming/mod.ts";
+import { assuming, type Candidate, type Identified, nameOf } from "./candidate.ts";
+import type { Rule } from "./claims.ts";
+import { plainWords, readingsOf } from "./display_name.ts";
+import { formatInVersion } from "./release.ts";
+import { candidatesOf } from "./vendor_version.ts";
+
+const MAX_ALIASES = 50;
+/** A name belongs to one vendor when that vendor has this share of the flaws filed under it. */
+const OWNERSHIP = 0.8;
+/** CPE files a library with no known vendor under its own name, so `curl_project:curl` is a Ruby gem. */
+const UNRELATED_LIBRARY = /^maker:[^|]+\|([^|]+)_project\|\1$/;
+
+/** A vendor's key, and those of the vendors that it is also known as. */
+export function vendorNames(index: ProductIndex, vendor: string): Set<string> {
+  const keys = new Set([vendorNameKey(vendor)]);
+  const names = [vendor];
+  for (const name of names) {
+    for (const [other] of names.length < MAX_ALIASES ? index.aliases(name, "") : []) {
+      if (keys.has(vendorNameKey(other))) continue;
+      keys.add(vendorNameKey(other));
+      names.push(other);
+    }
+  }
+  keys.delete("");
+  return keys;
+}
+
+/** Undefined with no candidates. A distribution's version on a vendor's product may hide a backported fix. */
+export function identified(candidates: Candidate[], pkg: Package): Identified | undefined {
+  if (candidates.length === 0) return undefined;
+  if (!formatInVersion(pkg)) return { candidates };
+  return { candidates: candidates.map((candidate) => assuming(candidate, { code: "backports" })) };
+}
+
+export function unknownProduct(index: ProductIndex, { vendor, product }: Package): UncheckedCause {
+  return { reason: "unknown_product", code: "product", vendor, product, suggestions: suggestions(index, product) };
+}
+
+/** The products of this vendor, under any of its names, that have this name. */
+export function vendorCandidates(index: ProductIndex, pkg: Package, { exact = false } = {}): Candidate[] {
+  const vendors = vendorNames(index, pkg.vendor);
+  const [whole, ...shorter] = readingsOf(pkg.product, vendors);
+  const candidates = candidatesNamed(index, whole!.names, { vendors, pkg });
+
+  for (const { names, edition } of exact ? [] : shorter) {
+    // "Firefox ESR" is both a product of its own and an edition of Firefox.
+    if (candidates.length > 0 && !edition) break;
+    const found = candidatesNamed(index, names, { vendors, pkg })
+      .filter(({ key }) => !candidates.some((candidate) => candidate.key === key));
+    if (found.length === 0) continue;
+    const guess: Assumption = { code: "release_of_product", product: pkg.product };
+    if (!edition) return found.map((candidate) => assuming(candidate, guess));
+    const narrow = ofEdition(edition, { only: candidates.length > 0 });
+    return [...candidates, ...found.map((candidate) => ({ ...candidate, edition, narrow }))];
+  }
+  return candidates;
+}
+
+/** The vendors' products that have one of the names, and those that the records tie to them. */
+function candidatesNamed(
+  index: ProductIndex,
+  names: string[],
+  { vendors, pkg }: { vendors: ReadonlySet<string>; pkg: Package },
+): Candidate[] {
+  // Some records name no vendor, and put it before the product instead.
+  const prefixed = [...vendors].flatMap((vendor) => names.flatMap((name) => index.named(vendor + name)))
+    .filter(({ vendor, key }) => vendor === "" && key.startsWith("maker|")).map(({ key }) => key);
+  const owned = new Set([...names.flatMap((name) => ownedBy(index.named(name), vendors)), ...prefixed]);
+  const linked = new Set([...owned].flatMap((key) => index.sameAs(key)).filter((key) => !owned.has(key)));
+  const hasTheName = ({ key }: Candidate): boolean =>
+    names.some((name) => index.named(name).some((each) => each.key === key));
+  const guess: Assumption = { code: "linked_name" };
+  return [
+    ...candidatesOf(index, [...owned], pkg),
+    ...candidatesOf(index, [...linked], pkg).map((candidate) =>
+      hasTheName(candidate) ? candidate : assuming(candidate, guess)
+    ),
+  ];
+}
+
+/** A record that names no vendor is about the product of whoever owns the name. */
+function ownedBy(products: NamedProduct[], vendors: ReadonlySet<string>): string[] {
+  const all = products.filter(({ vendor }) => vendors.has(vendor));
+  const hasTwin = (key: string): boolean => all.some((other) => other.key === key.replace(/:[^|]+/, ""));
+  const others = all.filter(({ key }) => !UNRELATED_LIBRARY.test(key) || hasTwin(key));
+  const own = others.some(({ key }) => key.startsWith("maker|")) ? others : all;
+  const owner = ownerOf(products);
+  const isOwner = own.length > 0 && owner !== undefined && vendors.has(owner);
+  const unsigned = isOwner ? products.filter(({ vendor, key }) => vendor === "" && !key.startsWith(WORDPRESS)) : [];
+  return [...own, ...unsigned].map(({ key }) => key);
+}
+
+/** The vendor who has most of the flaws filed under a name, plugins aside. */
+function ownerOf(products: NamedProduct[], share = 0.5): string | undefined {
+  const tallies = new Map<string, number>();
+  let total = 0;
+  for (const { key, vendor, flaws, whole } of products) {
+    if (!whole || vendor === "" || key.startsWith(WORDPRESS)) continue;
+    tallies.set(vendor, (tallies.get(vendor) ?? 0) + flaws);
+    total += flaws;
+  }
+  return [...tallies].find(([, flaws]) => flaws > share * total)?.[0];
+}
+
+/**
+ * Whose product a name may be, when the vendor that came with it led nowhere: a vendor that the name opens with; a
+ * project that is its own vendor; or, with `anyOwner`, whoever owns the name.
+ */
+export function likelyVendors(index: ProductIndex, product: string, { anyOwner }: { anyOwner: boolean }): string[] {
+  const words = plainWords(product);
+  const name = nameKey(words);
+  const vendors = [1, 2, 3].flatMap((count) => {
+    const [vendor, rest] = [words.slice(0, count).join(" "), nameKey(words.slice(count))];
+    return rest !== "" && index.named(rest).length + index.aliases(vendor, rest).length > 0 ? [vendor] : [];
+  });
+  // A library of some ecosystem is not what a bare name means.
+  const products = index.named(name).filter(({ key }) => key.startsWith("maker|"));
+  if (products.some(({ vendor }) => vendor === vendorNameKey(name))) vendors.push(name);
+  const owner = anyOwner ? ownerOf(products, OWNERSHIP) : undefined;
+  return owner ? [owner, ...vendors] : vendors;
+}
+
+/** Up to three `vendor:product` names that a caller may have meant. */
+function suggestions(index: ProductIndex, product: string): string[] {
+  const products = index.named(nameKey(plainWords(product))).filter(({ whole, vendor }) => whole && vendor !== "");
+  const names = products.sort((a, b) => b.flaws - a.flaws).map(nameOf);
+  return [...new Set(names)].slice(0, 3);
+}
+
+/** Where a flaw is described for this edition, what is said of the product in general is about the other editions. */
+export function ofEdition(edition: string, { only = false } = {}): (rules: Rule[]) => Rule[] {
+  return (rules) => {
+    const own = rules.filter(({ claim }) => claim.edition === edition || claim.source === "site");
+    return own.length > 0 || only ? own : rules.filter(({ claim }) => claim.edition === undefined);
+  };
+}

@@ -1,0 +1,23 @@
+import { quote } from "../../base/mod.ts";
+import { some } from "./coded.ts";
+
+interface Cells {
+  cells: { line: number; text: string }[];
+}
+
+function someCells({ cells }: Cells): string {
+  return some(cells.map(({ line, text }) => `${quote(text)} on line ${line}`));
+}
+
+export const INVENTORY_WARNINGS = {
+  repeats: ({ repeats, total }: { repeats: number; total: number }) =>
+    `Entries that repeat another were scanned once: ${repeats} of ${total}.`,
+  bare_files: ({ names }: { names: string[] }) =>
+    `Files with no version, purl or CPE can't be scanned: ${some(names.map(quote))}.`,
+  not_installed: ({ names }: { names: string[] }) => `Packages that are not installed were left out: ${some(names)}.`,
+  damaged_versions: (values: Cells) =>
+    `A spreadsheet seems to have turned versions into dates or numbers, so they were not used: ${someCells(values)}. ` +
+    "Format the column as text and type them again; if one is right as it is, put an apostrophe before it.",
+  doubtful_versions: (values: Cells) =>
+    `A spreadsheet saves 1.10 as 1.1. If one wrote this file, check these versions: ${someCells(values)}.`,
+};

@@ -1,0 +1,38 @@
+/** Warnings, causes and assumptions travel as a code and its values. They get their words here, and only here. */
+import { ASSUMPTIONS } from "./assumptions.ts";
+import { type Coded, wordsFrom } from "./coded.ts";
+import { INVENTORY_WARNINGS } from "./inventory_warnings.ts";
+import { SCAN_WARNINGS } from "./scan_warnings.ts";
+import { SNAPSHOT_WARNINGS } from "./snapshot_warnings.ts";
+import { UNCHECKED_CAUSES } from "./unchecked_causes.ts";
+
+export { some } from "./coded.ts";
+
+const WARNINGS = { ...SNAPSHOT_WARNINGS, ...INVENTORY_WARNINGS, ...SCAN_WARNINGS };
+
+/** Something that whoever relies on an answer must be told. One that is about a single package has its `slug`. */
+export type Warning = Coded<typeof WARNINGS>;
+
+/** What a finding takes for granted. */
+export type Assumption = Coded<typeof ASSUMPTIONS>;
+
+export type UncheckedReason = keyof typeof UNCHECKED_CAUSES;
+
+/** Why a package could not be judged. `reason` is the coarse kind that the API gives. */
+export type UncheckedCause = {
+  [Reason in UncheckedReason]: { reason: Reason } & Coded<typeof UNCHECKED_CAUSES[Reason]>;
+}[UncheckedReason];
+
+export const UNCHECKED_REASONS = Object.keys(UNCHECKED_CAUSES) as UncheckedReason[];
+
+export function warningText(warning: Warning): string {
+  return wordsFrom(WARNINGS, warning);
+}
+
+export function assumptionText(assumption: Assumption): string {
+  return wordsFrom(ASSUMPTIONS, assumption);
+}
+
+export function causeText(cause: UncheckedCause): string {
+  return wordsFrom(UNCHECKED_CAUSES[cause.reason], cause as never);
+}

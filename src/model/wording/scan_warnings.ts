@@ -1,0 +1,50 @@
+import { quote } from "../../base/mod.ts";
+import { type NamedFlaw, someFlaws, type UndecidedFlaws, undecidedWords } from "./coded.ts";
+
+interface Named {
+  slug: string;
+  version: string;
+}
+
+const GIVE_DISTRO = 'To be sure, give --distro (such as debian-12) or send "distro".';
+
+export const SCAN_WARNINGS = {
+  no_components: () => "No components were sent, so nothing was checked.",
+  more_warnings: ({ count }: { count: number }) =>
+    `${count} more warnings were left out. Scan fewer components at a time to see them.`,
+  snapshot_changed: () =>
+    "The server changed snapshots between two batches. Scan again for an answer from one snapshot.",
+
+  only_cpe_data: ({ ecosystem }: { ecosystem: string }) =>
+    `The snapshot has no ${ecosystem} advisories, so only CPE data was used.`,
+  thin_ecosystem: ({ ecosystem, records }: { ecosystem: string; records: number }) =>
+    `The snapshot has ${records > 0 ? "few" : "no"} ${ecosystem} advisories, so flaws may be missing. ` +
+    "Add its OSV export to the build.",
+  thin_release: ({ release }: { release: string }) =>
+    `The snapshot covers ${release} only in part: flaws that it never fixed may be missing.`,
+
+  distro_guessed: ({ distro }: { distro: string }) =>
+    `The distribution of some packages is unknown, and is taken to be ${distro}. ${GIVE_DISTRO}`,
+  release_guessed: ({ release }: { release: string }) =>
+    `The system is taken to be ${release}, going by its packages' versions. ${GIVE_DISTRO}`,
+  releases_guessed: ({ distro }: { distro: string }) =>
+    `The release of some ${distro} packages was guessed from their versions. ${GIVE_DISTRO}`,
+  source_guessed: ({ distro }: { distro: string }) =>
+    `The source of some ${distro} packages was guessed. Send "source" to be sure.`,
+
+  other_builder: ({ slug, distro }: { slug: string; distro: string }) =>
+    `${quote(slug)} was not built by ${distro}, whose advisories may not fit it.`,
+  vendor_guessed: ({ slug, vendor, name }: { slug: string; vendor: string; name: string }) =>
+    `${quote(slug)} of ${quote(vendor)} is taken to be ${name}. Send that vendor, or add an alias.`,
+  invalid_name: ({ text }: { slug: string; text: string }) =>
+    `${quote(text)} is no valid purl or CPE name, and was ignored.`,
+  versions_disagree: ({ slug, version, others }: Named & { others: string[] }) =>
+    `${quote(slug)} is listed at version ${quote(version)}, but its purl or CPE says ${
+      others.map(quote).join(" and ")
+    }. Both were judged. Correct the inventory.`,
+  partly_judged: (values: Named & UndecidedFlaws) =>
+    `${quote(values.slug)} ${quote(values.version)}: ${undecidedWords(values)}`,
+  unconfirmed_flaws: ({ slug, version, flaws }: Named & { flaws: NamedFlaw[] }) =>
+    `${quote(slug)} ${quote(version)} may have flaws that its ecosystem's advisories don't name, going by the CPE ` +
+    `data of a product of its name: ${someFlaws(flaws)}.`,
+};

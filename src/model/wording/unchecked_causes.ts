@@ -1,0 +1,44 @@
+import { quote } from "../../base/mod.ts";
+import { undecidedWords } from "./coded.ts";
+
+/** By the reason that the API gives. */
+export const UNCHECKED_CAUSES = {
+  unknown_product: {
+    product: ({ vendor, product, suggestions }: { vendor: string; product: string; suggestions: string[] }) =>
+      `No record names ${quote(product)} of ${quote(vendor)}.` +
+      (suggestions.length > 0 ? ` If it is ${suggestions.join(" or ")}, send that name or add an alias.` : ""),
+    library: ({ ecosystem, name }: { ecosystem: string; name: string }) =>
+      `No ${ecosystem} advisory names ${quote(name)}.` +
+      (ecosystem === "Maven" && !name.includes(":") ? ` Write it as "group:artifact".` : ""),
+    distro_package: ({ distro, name, needsSource }: { distro: string; name: string; needsSource: boolean }) =>
+      `No ${distro} advisory names the package ${quote(name)}.` +
+      (needsSource ? ' They name only source packages, so send "source".' : ""),
+    partly_covered: ({ release }: { release: string }) =>
+      `No advisory for ${release}, which is covered only in part, names the package.`,
+    plugin: ({ name }: { name: string }) => `No record names the WordPress plugin or theme ${quote(name)}.`,
+    long_name: ({ limit }: { limit: number }) => `No source has a name of more than ${limit} characters.`,
+  },
+  version_missing: {
+    version: () => "It has no version. Send the installed one.",
+  },
+  version_not_comparable: {
+    unreadable: ({ version }: { version: string }) =>
+      `The version ${quote(version)} can't be compared with those in the advisories. Send a plain release number.`,
+    long_version: () => "The version is too long to be one. Send a plain release number.",
+    source_version: ({ source }: { source: string }) =>
+      `It is built from ${quote(source)}, which has version numbers of its own. Send "source" and "source_version".`,
+    mostly_undecided: undecidedWords,
+  },
+  no_data: {
+    ecosystem: ({ ecosystem }: { ecosystem: string }) =>
+      `The snapshot has no ${ecosystem} advisories. Add its OSV export to the build.`,
+    package_type: ({ type }: { type: string }) => `The snapshot has no advisories for packages of ${quote(type)}.`,
+    release: ({ release }: { release: string }) =>
+      `The snapshot has no advisories for ${release}. Add them to the build.`,
+    distro: ({ distro }: { distro: string }) => `The snapshot has no advisories for the distribution ${quote(distro)}.`,
+    ubuntu_fips: () => "Ubuntu's FIPS builds have fixes of their own, which Redoubt does not read.",
+  },
+  unreadable_file: {
+    file: ({ problem }: { problem: string }) => `The file could not be read. ${problem}`,
+  },
+};

@@ -1,0 +1,44 @@
+/** What a snapshot knows of the flaws that a scan meets. */
+import type { CveSummary, Dataset } from "../dataset/mod.ts";
+import { cveRank, type Vulnerability } from "../model/mod.ts";
+
+const NO_RECORD: CveSummary = {
+  cvss: null,
+  epss: 0,
+  cisa_kev: false,
+  has_exploit: false,
+  severity: "NONE",
+  rejected: false,
+};
+
+/** Describes vulnerabilities for one scan, and reads each CVE once. */
+export class Vulnerabilities {
+  readonly #summaries = new Map<string, CveSummary>();
+
+  constructor(private readonly dataset: Dataset) {}
+
+  /** A flaw with no score of its own takes that of `advisory`, the record that matched. */
+  describe(id: string, { advisory = id, aliases = [] }: { advisory?: string; aliases?: string[] } = {}): Vulnerability {
+    const isCve = cveRank(id) !== undefined;
+    const record = isCve ? this.#summary(id) : NO_RECORD;
+    const stored = record.cvss === null ? this.dataset.products!.advisory(advisory) : undefined;
+    const { cvss, severity } = stored ?? record;
+    return {
+      id,
+      aliases,
+      cvss,
+      severity,
+      isRatedByAdvisory: isCve && record.cvss === null && (cvss !== null || severity !== "NONE"),
+      epss: record.epss,
+      isInKev: record.cisa_kev,
+      hasExploit: record.has_exploit,
+      summary: isCve ? "" : stored?.summary ?? "",
+    };
+  }
+
+  #summary(id: string): CveSummary {
+    let summary = this.#summaries.get(id);
+    if (!summary) this.#summaries.set(id, summary = this.dataset.cves?.summary(id) ?? NO_RECORD);
+    return summary;
+  }
+}

@@ -72,8 +72,9 @@ export class Live {
   /** A feed without the allow list could cut the site off, so with no readable list there is no feed. */
   async #view(dataset: Dataset): Promise<IpView | undefined> {
     try {
-      this.#allowList = await readAllowList(this.dataDir);
-      this.onAllowList();
+      let warning: string | undefined;
+      this.#allowList = await readAllowList(this.dataDir, (message) => warning = message);
+      this.onAllowList(warning);
     } catch (error) {
       const effect = this.#allowList ? "The last readable allow list stays in force." : "No addresses are served.";
       this.onAllowList(`${messageOf(error)} ${effect}`);

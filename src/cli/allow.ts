@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { table } from "../base/mod.ts";
 import { allow, disallow, listAllowed, requireDataDir } from "../store/mod.ts";
-import { dataOption, jsonOption, report } from "./common.ts";
+import { dataOption, jsonOption, report, warn } from "./common.ts";
 
 interface Flags {
   data: string;
@@ -15,6 +15,7 @@ export function addAllow(parent: Command): void {
   command("add", "keep addresses out of every feed and blocklist; a running server follows")
     .argument("<address...>", "addresses or CIDR ranges")
     .option("--note <text>", "why, for whoever reads the list later")
+    .option("--allow-wide", "take a range wider than a /16 of IPv4 or a /32 of IPv6")
     .action(add);
   command("list", "show the allow list").action(list);
   command("remove", "take entries off the allow list")
@@ -22,9 +23,9 @@ export function addAllow(parent: Command): void {
     .action(remove);
 }
 
-async function add(addresses: string[], flags: Flags & { note?: string }): Promise<void> {
+async function add(addresses: string[], flags: Flags & { note?: string; allowWide?: boolean }): Promise<void> {
   await requireDataDir(flags.data);
-  const { added, present } = await allow(flags.data, addresses, { note: flags.note });
+  const { added, present } = await allow(flags.data, addresses, flags);
   report(flags, { added, present }, () => [
     ...added.map((entry) => `Allowed ${entry}.`),
     ...present.map((entry) => `${entry} was already allowed.`),
@@ -33,7 +34,7 @@ async function add(addresses: string[], flags: Flags & { note?: string }): Promi
 
 async function list(flags: Flags): Promise<void> {
   await requireDataDir(flags.data);
-  const allowed = await listAllowed(flags.data);
+  const allowed = await listAllowed(flags.data, warn);
   report(
     flags,
     allowed,

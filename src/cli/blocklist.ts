@@ -1,7 +1,13 @@
 import process from "node:process";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { RedoubtError } from "../base/mod.ts";
-import { BLOCKLIST_FORMATS, type BlocklistOptions, THREAT_TYPES, warningText } from "../model/mod.ts";
+import {
+  BLOCKLIST_FORMATS,
+  type BlocklistOptions,
+  DEFAULT_BLOCKLIST_CONFIDENCE,
+  THREAT_TYPES,
+  warningText,
+} from "../model/mod.ts";
 import { openInstalled } from "../store/mod.ts";
 import { dataOption, jsonOption, parsePositiveInteger, report, warn } from "./common.ts";
 import { writeOutputFile } from "./output.ts";
@@ -20,7 +26,12 @@ export function addBlocklist(parent: Command): void {
     .addOption(dataOption())
     .addOption(choice("--format <format>", "the kind of file", BLOCKLIST_FORMATS).default("plain"))
     .addOption(choice("--threat-type <type>", "only addresses of this type", THREAT_TYPES))
-    .option("--min-confidence <0-100>", "only addresses with at least this confidence", parseConfidence)
+    .option(
+      "--min-confidence <0-100>",
+      "only addresses with at least this confidence",
+      parseConfidence,
+      DEFAULT_BLOCKLIST_CONFIDENCE,
+    )
     .addOption(choice("--family <family>", "only IPv4 or only IPv6", ["4", "6"]))
     .option("--no-ranges", "only single addresses")
     .option("--merge", "join neighbouring and nested entries into ranges")
@@ -49,7 +60,7 @@ async function blocklist({ data, family, ranges, out, json, ...options }: Flags)
   if (json && !out) throw new RedoubtError("bad_option", "--json prints only a summary. Add --out FILE for the list.");
   using installed = await openInstalled(data);
   installed.warnings.map(warningText).forEach(warn);
-  const ips = await installed.ips();
+  const ips = await installed.ips(warn);
   if (!ips) {
     throw new RedoubtError("no_ip_data", "The live snapshot holds no addresses. Import one built with address lists.");
   }

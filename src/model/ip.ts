@@ -47,7 +47,10 @@ export type BlocklistFormat = typeof BLOCKLIST_FORMATS[number];
 /** What a firewall's sets may be called. The longest name made from it still fits ipset's 31 characters. */
 export const SET_NAME = /^[A-Za-z][A-Za-z0-9_]{0,23}$/;
 
-/** Unlike the JSON feed, a blocklist holds ranges unless `includeRanges` is false. */
+/** Below this, an address rests on one weak, old sighting, and blocking it is likelier to harm than to help. */
+export const DEFAULT_BLOCKLIST_CONFIDENCE = 10;
+
+/** Unlike the JSON feed, a blocklist by default holds ranges, and leaves out the least confident addresses. */
 export interface BlocklistOptions extends FeedFilter {
   format: BlocklistFormat;
   family?: 4 | 6;

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { DAY_MS, parseTime } from "../base/mod.ts";
 import { type CveFilter, SEVERITIES } from "./cve.ts";
-import { BLOCKLIST_FORMATS, SET_NAME, THREAT_TYPES } from "./ip.ts";
+import { BLOCKLIST_FORMATS, DEFAULT_BLOCKLIST_CONFIDENCE, SET_NAME, THREAT_TYPES } from "./ip.ts";
 
 const MAX_CVE_PAGE = 100;
 const DEFAULT_CVE_PAGE = 20;
@@ -113,6 +113,7 @@ export const blocklistQuerySchema = z.object({
   merge: boolean.default(false).describe("Join neighbouring entries into ranges"),
   max: whole(1).optional().describe("Keep at most this many entries, the most confident"),
   ...feedFilter,
+  min_confidence: whole(0, 100).default(DEFAULT_BLOCKLIST_CONFIDENCE),
   include_ranges: boolean.default(true),
   set_name: z.string().regex(SET_NAME, { error: "must be a letter and then up to 23 letters, digits and underscores" })
     .optional().describe("The stem of the firewall sets' names"),

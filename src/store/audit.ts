@@ -39,9 +39,14 @@ export function auditImport(dataDir: string, event: ImportEvent): Promise<void> 
   return audit(dataDir, `snapshot_${event.outcome}`, event);
 }
 
-export async function isAudited(dataDir: string, { at, outcome }: ImportEvent): Promise<boolean> {
+export function isAudited(dataDir: string, { at, outcome }: ImportEvent): Promise<boolean> {
+  return logHas(dataDir, JSON.stringify({ at, event: `snapshot_${outcome}` }).slice(0, -1));
+}
+
+/** Whether the audit log holds this piece of JSON. */
+export async function logHas(dataDir: string, text: string): Promise<boolean> {
   const log = await readFile(pathOf(dataDir, "audit")).catch(() => undefined);
-  return log?.includes(JSON.stringify({ at, event: `snapshot_${outcome}` }).slice(0, -1)) ?? false;
+  return log?.includes(text) ?? false;
 }
 
 /** Returns a function that gives the import history, and reads only what was appended since its last call. */

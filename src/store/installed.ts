@@ -19,8 +19,8 @@ export interface Installed extends Disposable {
   manifest: Manifest;
   stale: boolean;
   dataset: Dataset;
-  /** With the site's allow list applied. */
-  ips(): Promise<IpView | undefined>;
+  /** With the site's allow list applied. `warn` is called if that is only the list's last good copy. */
+  ips(warn: (message: string) => void): Promise<IpView | undefined>;
   /** Staleness and the like, which a command must pass on to its user. */
   warnings: Warning[];
 }
@@ -41,7 +41,7 @@ export async function openInstalled(dataDir: string): Promise<Installed> {
     manifest,
     stale: Date.now() >= staleAt(manifest),
     dataset,
-    ips: async () => await dataset.ips?.view(await readAllowList(dataDir)),
+    ips: async (warn) => await dataset.ips?.view(await readAllowList(dataDir, warn)),
     warnings,
     [Symbol.dispose]: () => dataset.close(),
   };
@@ -95,17 +95,19 @@ export async function readStatus(dataDir: string, now = Date.now()): Promise<Sta
   let ips: IpView | undefined;
   const condition = await indexCondition(install);
   if (condition === "whole") {
-    ips = await viewIps(dataDir, install).catch((error) => void warnings.push(messageOf(error)));
+    ips = await readAllowList(dataDir, (warning) => warnings.push(warning))
+      .then((allowList) => viewIps(install, allowList))
+      .catch((error) => void warnings.push(messageOf(error)));
   } else warnings.push(`The indexes of snapshot ${install.id} are ${condition}. The next start builds them again.`);
   const asOf = servedSince(pathOf(dataDir, "ledger"), install.id);
   return await composeStatus(dataDir, { live: { install, asOf, ips }, history, warnings, now });
 }
 
 /** Only the view's counts may be used: its files are closed. */
-async function viewIps(dataDir: string, { indexDir }: Install): Promise<IpView | undefined> {
+async function viewIps({ indexDir }: Install, allowList: string[]): Promise<IpView | undefined> {
   const index = await IpIndex.open(indexDir);
   try {
-    return await index?.view(await readAllowList(dataDir));
+    return await index?.view(allowList);
   } finally {
     index?.close();
   }

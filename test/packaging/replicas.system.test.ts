@@ -4,6 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { Agent, get } from "node:https";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { beforeAll, expect, test, vi } from "vitest";
 import { commandLine, launch, start, tempDir } from "../support/program.ts";
 import { privateCa } from "../support/web.ts";
@@ -43,13 +44,25 @@ function localConfiguration() {
   return readFileSync(SHIPPED, "utf8")
     .replace(/^ *(log|user|group|option httplog)\b.*\n/gm, "")
     .replace(/bind :8443 ssl crt \S+/, `bind unix@${socketPath} ssl crt ${join(folder, "proxy.pem")}`)
+    .replace(/ca-file \S+/, `ca-file ${ca.file}`)
     .replace(/server (replica\d) \S+/g, (_, name) => `server ${name} ${new URL(replicas[name].url).host}`) +
     "    http-response set-header X-Replica %s\n";
 }
 
+/** Serves a replica's data over TLS, with a certificate for `host`. */
+async function serveReplica(name, address, host = `${name}.example`) {
+  const { cert, key } = ca.issue(`DNS:${host}`);
+  const tls = Object.entries({ cert, key }).flatMap(([part, pem]) => {
+    writeFileSync(join(folder, `${name}.${part}`), pem);
+    return [`--tls-${part}`, join(folder, `${name}.${part}`)];
+  });
+  replicas[name] = await start(["serve", "--data", join(folder, name), "--listen", address, ...tls]);
+}
+
 beforeAll(async () => {
   for (const name of NAMES) {
-    replicas[name] = await start(["demo", "--data", join(folder, name), "--listen", "127.0.0.1:0"]);
+    await (await start(["demo", "--data", join(folder, name), "--listen", "127.0.0.1:0"])).stop();
+    await serveReplica(name, "127.0.0.1:0");
   }
   for (const [n, input] of KEYS.entries()) {
     const settings = ["--plan", "pro", "--rate", "unlimited", "--name", `client${n}`];
@@ -88,8 +101,7 @@ test.each(["SIGTERM", "SIGKILL"])("stopping a replica under load with %s fails n
   expect(answers.filter(({ status }) => status !== 200)).toEqual([]);
   expect(await homes()).toEqual(KEYS.map(() => "replica2"));
 
-  const address = new URL(replicas.replica1.url).host;
-  replicas.replica1 = await start(["serve", "--data", join(folder, "replica1"), "--listen", address]);
+  await serveReplica("replica1", new URL(replicas.replica1.url).host);
   await expect.poll(homes).toEqual(before);
 });
 
@@ -98,4 +110,15 @@ test("a revocation made on one replica reaches the key's home by export and impo
   await redoubt("replica1", ["key", "revoke", `client${n}`]);
   await copyKeys("replica1", "replica2");
   await expect.poll(() => ask(`Bearer ${KEYS[n]}`)).toEqual({ status: 401, replica: "replica2" });
+});
+
+test("no key goes to a replica that serves plain HTTP, or has a certificate for another name", async () => {
+  const [first, second] = NAMES.map((name) => new URL(replicas[name].url).host);
+  await Promise.all(NAMES.map((name) => replicas[name].stop()));
+  replicas.replica1 = await start(["serve", "--data", join(folder, "replica1"), "--listen", first]);
+  await serveReplica("replica2", second, "other.example");
+  // Long enough for the two checks that would bring a replica back.
+  await sleep(2500);
+  expect((await askAll()).map(({ status }) => status)).toEqual(KEYS.map(() => 503));
+  for (const name of NAMES) expect(replicas[name].output()).not.toContain("/cve");
 });

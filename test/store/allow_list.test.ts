@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { allowListPath, readAllowList } from "../../src/store/allow_list.ts";
@@ -45,9 +45,49 @@ test("a file edited by hand is read, and keeps its comments", async () => {
 
 test.each([
   ["192.0.2.1\n192.0.2.300\n", /line 2, "192\.0\.2\.300"/],
+  ["203.0.113.5/2\n", /line 1 has 203\.0\.113\.5\/2: it has host bits set/],
+  ["# ours\0\0\0\0.0.2.1\n", /line 1 is damaged/],
   ["# Redoubt allow list, format 2\n", /format 2\. Upgrade/],
 ])("the file %j is refused, not read in part", async (content, message) => {
   const dir = tempDir();
   writeFileSync(allowListPath(dir), content);
   await expect(readAllowList(dir)).rejects.toThrow(message);
+});
+
+test.each([
+  ["203.0.113.5/2", /host bits set\. Write 203\.0\.113\.5 for the one address, or 192\.0\.0\.0\/2 /],
+  ["2001:db8::1/64", /host bits set/],
+  ["192.0.0.0/2", /--allow-wide/],
+  ["2000::/12", /--allow-wide/],
+])("adding %s is refused", async (entry, message) => {
+  await expect(allow(tempDir(), [entry])).rejects.toThrow(message);
+});
+
+test("a wide range is taken if that is meant, or if it is private", async () => {
+  const dir = tempDir();
+  await allow(dir, ["44.0.0.0/8"], { allowWide: true });
+  await allow(dir, ["10.0.0.0/8"]);
+  expect(await readAllowList(dir)).toEqual(["44.0.0.0/8", "10.0.0.0/8"]);
+});
+
+test.each([["deleted", rmSync], ["emptied", (file) => writeFileSync(file, "")]])(
+  "a list that is %s stays in force with a warning, edits by hand included, until a change writes it again",
+  async (_, lose) => {
+    const dir = tempDir();
+    const warnings: string[] = [];
+    writeFileSync(allowListPath(dir), "192.0.2.1\n");
+    await readAllowList(dir);
+    lose(allowListPath(dir));
+    expect(await readAllowList(dir, (warning) => warnings.push(warning))).toEqual(["192.0.2.1"]);
+    await disallow(dir, ["192.0.2.1"]);
+    expect(await readAllowList(dir, (warning) => warnings.push(warning))).toEqual([]);
+    expect(warnings).toEqual([expect.stringContaining("its last good copy is in force")]);
+  },
+);
+
+test("a list that is lost together with its copy is refused", async () => {
+  const dir = tempDir();
+  await allow(dir, ["192.0.2.1"]);
+  for (const name of ["allow-list.txt", "allow-list.last-good"]) rmSync(join(dir, name));
+  await expect(readAllowList(dir)).rejects.toThrow(/missing or empty, though the audit log shows additions/);
 });

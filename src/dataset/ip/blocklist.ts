@@ -4,6 +4,7 @@ import {
   type Block,
   type BlocklistOptions,
   blocksOf,
+  DEFAULT_BLOCKLIST_CONFIDENCE,
   familyOf,
   formatBlock,
   SET_NAME,
@@ -63,7 +64,7 @@ export function* blocklist(feed: Feed, rows: Rows, options: BlocklistOptions): W
 function* choose(
   feed: Feed,
   { layout, pieces }: Rows,
-  { minConfidence, family, max = Infinity }: BlocklistOptions,
+  { minConfidence = DEFAULT_BLOCKLIST_CONFIDENCE, family, max = Infinity }: BlocklistOptions,
 ): Work<{ chosen: Int32Array; omitted: number }> {
   const total = feed.count(minConfidence);
   const matching = new Int32Array(total);

@@ -7,6 +7,7 @@ import { INDEX_FILE, type IpLayout, ROWS_FILE } from "./layout.ts";
 import { createView, type IpView } from "./view.ts";
 
 export { deriveIps } from "./derive.ts";
+export { isPrivate } from "./never_block.ts";
 export type { IpView } from "./view.ts";
 
 /** A snapshot's addresses. Only a few numbers for each are in memory; the records stay on disk. */

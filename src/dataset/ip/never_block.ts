@@ -1,12 +1,19 @@
 import { type Address, flattenSpans, type Labelled, parseBlock, type Span, spanOf } from "../../model/mod.ts";
 import { countLeading } from "../search.ts";
 
+/** Lists hold such addresses on purpose, as bogons, or by mistake. Neither says anything about a site's own host. */
+export const PRIVATE_REASON =
+  "Special-use address space: the address is private or reserved, so being listed is no sign of a threat";
+
 /** Space that no feed hands out, whatever the snapshot holds, by the reason that a lookup gives. */
 const BUILT_IN: Record<string, string> = {
+  // IPv6 outside 2000::/3 includes NAT64 and IPv4-compatible addresses.
+  [PRIVATE_REASON]: `
+    0.0.0.0/8 10.0.0.0/8 100.64.0.0/10 127.0.0.0/8 169.254.0.0/16 172.16.0.0/12 192.0.0.0/24 192.168.0.0/16
+    198.18.0.0/15 224.0.0.0/3 ::/3 4000::/2 8000::/1`,
+  // These are routed: AS112, AMT and 6to4 relays, Teredo (in 2001::/23) and 6to4.
   "Special-use address space": `
-    0.0.0.0/8 10.0.0.0/8 100.64.0.0/10 127.0.0.0/8 169.254.0.0/16 172.16.0.0/12 192.0.0.0/24 192.31.196.0/24
-    192.52.193.0/24 192.88.99.0/24 192.168.0.0/16 192.175.48.0/24 198.18.0.0/15 224.0.0.0/3
-    ::/3 4000::/2 8000::/1 2001::/23 2002::/16 2620:4f:8000::/48`,
+    192.31.196.0/24 192.52.193.0/24 192.88.99.0/24 192.175.48.0/24 2001::/23 2002::/16 2620:4f:8000::/48`,
   "A public DNS resolver of Cloudflare": "1.0.0.0/24 1.1.1.0/24",
   "A public DNS resolver of Google": "8.8.4.0/24 8.8.8.0/24 2001:4860:4860::/48",
   "A public DNS resolver of Quad9": "9.9.9.0/24 149.112.112.0/24 2620:fe::/48",
@@ -27,10 +34,16 @@ const BUILT_IN: Record<string, string> = {
     167.82.224.0/20 172.111.64.0/18 185.31.16.0/22 199.27.72.0/21 199.232.0.0/16 2a04:4e40::/32 2a04:4e42::/32`,
 };
 
-/** IPv6 outside 2000::/3 includes NAT64 and IPv4-compatible addresses, 2001::/23 Teredo, and 2002::/16 is 6to4. */
 export const BUILT_IN_SPANS: Labelled<string>[] = Object.entries(BUILT_IN).flatMap(([label, ranges]) =>
   ranges.trim().split(/\s+/).map((range) => ({ ...spanOf(parseBlock(range)!), label }))
 );
+
+const PRIVATE_SPANS = BUILT_IN_SPANS.filter(({ label }) => label === PRIVATE_REASON);
+
+/** Whether all of `span` is private or reserved, and so never routed on the internet. */
+export function isPrivate({ first, last }: Span): boolean {
+  return PRIVATE_SPANS.some((span) => span.first <= first && last <= span.last);
+}
 
 /** Everything that one site never blocks. */
 export class NeverBlock {

@@ -19,7 +19,7 @@ import { addressAt, countUpTo } from "./address_table.ts";
 import { type Blocklist, blocklist } from "./blocklist.ts";
 import { Feed } from "./feed.ts";
 import { type IpLayout, recordText, SELECTION_COUNT, selectionOf, shelfOf } from "./layout.ts";
-import { BUILT_IN_SPANS, NeverBlock } from "./never_block.ts";
+import { BUILT_IN_SPANS, isPrivate, NeverBlock, PRIVATE_REASON } from "./never_block.ts";
 import { Rows } from "./rows.ts";
 import { ownReason, withhold } from "./withholding.ts";
 
@@ -65,7 +65,11 @@ export function* createView(layout: IpLayout, file: FileReader, allowList: strin
       const found = findListed(rows, address) ?? findInRange(rows, address);
       if (!found) return { error: "unlisted" };
       const reason = neverBlock.reasonFor(address) ?? ownReason(layout, found.entry);
-      return reason === undefined ? found.json : `${found.json.slice(0, -1)},"withheld":${JSON.stringify(reason)}}`;
+      if (reason === undefined) return found.json;
+      const withheld = isPrivate({ first: address, last: address })
+        ? { confidence: 0, withheld: PRIVATE_REASON }
+        : { withheld: reason };
+      return JSON.stringify({ ...JSON.parse(found.json), ...withheld });
     },
     feed(filter, { offset, limit }, envelope): Uint8Array<ArrayBuffer> {
       const feed = feedOf(filter, false);

@@ -9,11 +9,33 @@ export interface Entry {
 const URL_SCHEME = /^[a-z][a-z0-9+]*:\/\/(?:[^/@?#]*@)?/i;
 const HOST_PORT_PATH = /^(?:\[([\da-f:.]+)\]|([\d.]+))(?::(\d{1,5}))?([/?#].*)?$/i;
 
-/** Reads an address, a CIDR range, `FIRST-LAST`, `ADDRESS:PORT` or a URL whose host is an address, defanged or not. */
+const IPV4 = String.raw`\d{1,3}(?:\.\d{1,3}){3}`;
+/** No host's address starts with 255 or 0, so after an address these are a netmask or Cisco's inverted form of one. */
+const MASK_AFTER_ADDRESS = new RegExp(
+  String.raw`^(["']?${IPV4})(?:[\s,;|"'/]+(?:(?:net)?mask\s+)?)((?:255|0)(?:\.\d{1,3}){3})(?![\d.])`,
+  "i",
+);
+const SPACED_PREFIX = /^(["']?[\da-f]*[.:][\da-f.:]*)\s*\/\s*(?=\d)/i;
+const SPACED_RANGE =
+  /^(["']?[\da-f]*[.:][\da-f.:]*?)(?:\s*[-–—]\s*|\s+to\s+)(?=[\da-f]*(?:\.\d+){3}|[\da-f]*:[\da-f]*:)/i;
+
+/** Rewrites a range at the start of `text` as one word: `ADDRESS / 29`, `ADDRESS NETMASK` or `FIRST to LAST`. */
+export function joinRange(text: string): string {
+  return text
+    .replace(MASK_AFTER_ADDRESS, (written, address: string, mask: string) => {
+      // 0.0.0.0 matches one host in a Cisco list, and is a placeholder elsewhere. Both mean the address alone.
+      const netmask = mask.startsWith("0") ? mask.split(".").map((part) => 255 - Number(part)).join(".") : mask;
+      return written.includes("/") && mask === "0.0.0.0" ? written : `${address}/${netmask}`;
+    })
+    .replace(SPACED_PREFIX, "$1/")
+    .replace(SPACED_RANGE, "$1-");
+}
+
+/** Reads an address, a range in any spelling, `ADDRESS:PORT` or a URL whose host is an address, defanged or not. */
 export function parseEntry(text: string): Entry | undefined {
   const block = parseBlock(text);
   if (block) return { blocks: [block] };
-  const plain = text.replace(/\[([.:])\]/g, "$1");
+  const plain = joinRange(text.replace(/\[([.:])\]/g, "$1"));
   if (plain !== text) return parseEntry(plain);
   const ends = text.split("-", 3);
   return (ends.length === 2 ? parseRange(ends[0]!.trim(), ends[1]!.trim()) : undefined) ?? parseLocation(text);

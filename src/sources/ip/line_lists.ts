@@ -1,8 +1,16 @@
-import { parseBlock, parseCveId, type ThreatType } from "../../model/mod.ts";
+import {
+  familyOf,
+  parseAddress,
+  parseBlock,
+  parseCveId,
+  parseSpan,
+  type Span,
+  type ThreatType,
+} from "../../model/mod.ts";
 import type { InputFile } from "../format.ts";
 import { eachLine } from "../text.ts";
 import { readDate } from "./dates.ts";
-import { type Entry, parseEntry, parseRange } from "./entry.ts";
+import { type Entry, joinRange, parseEntry, parseRange } from "./entry.ts";
 import type { Listing } from "./listing.ts";
 
 const COMMENT = /^[\s"']*(?:[#;!]|\/\/)|\s(?:#|\/\/)/;
@@ -27,16 +35,39 @@ function wordsOf(line: string): string[] {
   const comment = line.search(COMMENT);
   const text = (comment < 0 ? line : line.slice(0, comment)).trim();
   if (FURNITURE.test(text)) return [];
-  const words = text.replace(IPSET_ADD, "").split(SEPARATORS).filter((word) => word !== "");
-  const isRange = words[1] === "-" && words.length > 2 && parseEntry(words[2]!) !== undefined;
-  return isRange ? [words.slice(0, 3).join(""), ...words.slice(3)] : words;
+  return joinRange(text.replace(IPSET_ADD, "")).split(SEPARATORS).filter((word) => word !== "");
 }
 
-/** A line's first word is its entry, and the rest a remark, unless every word is an entry. Undefined if it has none. */
-function entriesOf(line: string): Entry[] | undefined {
+/** Whether two addresses look like the ends of a network: those of one CIDR range, or of a run of /24s. */
+function isNetwork({ first, last }: Span): boolean {
+  const size = last - first + 1n;
+  const unit = (size & (size - 1n)) === 0n && size < 256n ? size : 256n;
+  return size >= 4n && first % unit === 0n && size % unit === 0n;
+}
+
+/**
+ * What a line that starts with exactly two addresses means. They could be a range's ends, or two hosts such as an
+ * attacker and its target, and taking those for a range would block all that lies between them.
+ */
+function meaningOfPair(line: string, [from = "", to = "", next = ""]: string[]): "range" | "unclear" | undefined {
+  const span = parseSpan(from, to);
+  if (!span || span.last - span.first < 2n) return undefined;
+  if (parseAddress(next) !== undefined && !next.startsWith("255.")) return undefined;
+  const isNear = (span.first ^ span.last) >> (familyOf(span.first) === 4 ? 16n : 80n) === 0n;
+  return isNetwork(span) || (isNear && /^\s*[^\s,;|]+ *\t/.test(line)) ? "range" : "unclear";
+}
+
+/**
+ * A line's first word is its entry, and the rest a remark, unless every word is an entry or the first two are a
+ * range's ends. Undefined if it has none.
+ */
+function entriesOf(line: string, onUnclear?: () => void): Entry[] | undefined {
   const bare = parseBlock(line);
   if (bare) return [{ blocks: [bare] }];
   const words = wordsOf(line);
+  const pair = meaningOfPair(line, words);
+  if (pair === "range") words.splice(0, Infinity, `${words[0]}-${words[1]}`);
+  if (pair === "unclear") onUnclear?.();
   const entries: Entry[] = [];
   for (const word of words) {
     const entry = parseEntry(word);
@@ -48,14 +79,16 @@ function entriesOf(line: string): Entry[] | undefined {
 
 /** Whether most of the first lines hold an address. */
 export function looksLikeAddresses(head: string): boolean {
-  const lines = head.slice(0, 8192).split(/[\r\n]+/, 100).map(entriesOf).filter((entries) => entries?.length !== 0);
+  const lines = head.slice(0, 8192).split(/[\r\n]+/, 100).map((line) => entriesOf(line)).filter((entries) =>
+    entries?.length !== 0
+  );
   return lines.filter((entries) => entries).length * 2 > lines.length;
 }
 
 /** One address or range a line, with or without comments; also `ipset` files. */
 export function readAddresses(file: InputFile, listing: Listing): Promise<void> {
   return eachLine(file, (line, number) => {
-    const entries = entriesOf(line);
+    const entries = entriesOf(line, () => listing.unclearPair(line, number));
     if (!entries) listing.unreadable(line, number);
     else for (const entry of entries) listing.add(entry);
   });

@@ -54,6 +54,12 @@ export class Listing {
     this.sink.skip(reason, `${this.#path} line ${line}: ${text}`);
   }
 
+  /** Reports a line with two addresses, which was not taken for a range. */
+  unclearPair(text: string, line: number): void {
+    const reason = "what lies between two addresses on one line (if they are a range, write FIRST-LAST)";
+    this.sink.skip(reason, `${this.#path} line ${line}: ${text}`);
+  }
+
   /** Counts a domain, hash or URL in a list that mixes those with addresses. */
   otherIndicator(text: string): void {
     this.sink.skip("a domain, hash or path, not an address", text);

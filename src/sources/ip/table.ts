@@ -10,7 +10,9 @@ export type Cells = Partial<Record<string, string>>;
 
 /** The names that each column of a site's own table may have, the preferred first. */
 const COLUMNS = {
-  ip: ["ip", "ipaddress", "srcip", "sourceip", "address", "cidr", "network", "indicator"],
+  ip: ["ip", "ipaddress", "srcip", "sourceip", "address", "cidr", "network", "indicator", "startip", "firstip"],
+  last_ip: ["endip", "lastip"],
+  netmask: ["netmask", "subnetmask", "mask", "prefixlength", "prefix"],
   threat_type: ["threattype"],
   last_seen: ["lastseen", "seen", "date", "timestamp", "time"],
   confidence: ["confidence"],
@@ -68,7 +70,11 @@ export function readSightings(file: InputFile, listing: Listing): Promise<void> 
     Object.entries(COLUMNS).map(([field, names]) => [field, names.find((name) => header.columns.includes(name))]),
   );
   return eachRowBelow(file, header, (cells, line) => {
-    const address = cells[columnOf.get("ip")!]!;
+    const cell = (field: keyof typeof COLUMNS): string => {
+      const text = cells[columnOf.get(field) ?? " "] ?? "";
+      return NO_VALUE.test(text) ? "" : text;
+    };
+    const address = rangeText(cells[columnOf.get("ip")!]!, { last: cell("last_ip"), netmask: cell("netmask") });
     const entry = parseEntry(address);
     if (!entry) return listing.unreadable(address, line);
     const read = <T>(
@@ -76,8 +82,8 @@ export function readSightings(file: InputFile, listing: Listing): Promise<void> 
       parse: (text: string) => T | undefined,
       advice: string,
     ): T | undefined => {
-      const text = cells[columnOf.get(field) ?? " "] ?? "";
-      if (NO_VALUE.test(text)) return undefined;
+      const text = cell(field);
+      if (text === "") return undefined;
       const value = parse(text);
       if (value === undefined) throw new Error(`line ${line} has "${text.slice(0, 60)}" for ${field}. Write ${advice}`);
       return value;
@@ -96,6 +102,12 @@ export function readSightings(file: InputFile, listing: Listing): Promise<void> 
     };
     listing.add(entry, detail);
   });
+}
+
+/** Joins a range that a table spreads over two columns. A `prefix` column may instead name the host's whole network. */
+function rangeText(address: string, { last, netmask }: { last: string; netmask: string }): string {
+  if (last !== "") return `${address}-${last}`;
+  return /^\/?[\d.]+$/.test(netmask) && !address.includes("/") ? `${address}/${netmask.replace("/", "")}` : address;
 }
 
 /** Reads a threat type in any letter case, with spaces or hyphens for its underscore. */

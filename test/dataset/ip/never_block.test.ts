@@ -23,6 +23,25 @@ test("with no known-good list, special space, resolvers and CDNs are looked up b
   expect([view.size, view.withheld]).toEqual([NEVER.length + DOCUMENTATION.length, NEVER.length]);
 });
 
+test("a listed private address has confidence 0 and is called private, even if the site allows it too", async () => {
+  const { allowing } = await listing(["10.0.0.0/8", "192.168.1.1", "224.0.0.0/3", "fc00::/7", "8.8.8.8", "2002::1"]);
+  const { lookup } = await allowing(["10.1.1.0/24"]);
+  for (const ip of ["10.1.1.1", "10.2.0.1", "192.168.1.1", "239.1.1.1", "fd00::1"]) {
+    expect(lookup(ip)).toMatchObject({ ip, confidence: 0, withheld: expect.stringContaining("is private") });
+  }
+  for (const ip of ["8.8.8.8", "2002::1"]) expect(lookup(ip).confidence).toBe(38);
+});
+
+test("a blocklist leaves out confidence under 10 unless asked, and the feed does not", async () => {
+  const { ips, file } = await buildIps({
+    weak: { text: "192.0.2.1", threat_type: "scanner", weight: 12 },
+    enough: { text: "192.0.2.2", threat_type: "scanner", weight: 13 },
+  });
+  expect(await file({ format: "plain" })).toBe("192.0.2.2\n");
+  expect(await file({ format: "plain", minConfidence: 0 })).toBe("192.0.2.2\n192.0.2.1\n");
+  expect(ips()).toEqual(["192.0.2.2", "192.0.2.1"]);
+});
+
 test("a range is cut around what must not be blocked, and its pieces name it", async () => {
   const { page, view } = await listing(["8.8.8.0/22"]);
   expect(page({ includeRanges: true }).data.map(({ ip, network }) => [ip, network]))

@@ -71,7 +71,7 @@ test("with FireHOL level 1 and the SANS list alone, no format covers a never-blo
   const { file, ips } = asked(await dataset.ips!.view([]));
   const entries = new Set(ips({ includeRanges: true }));
   for (const format of BLOCKLIST_FORMATS) {
-    const found = entriesIn(await file({ format, merge: format === "nftables" }));
+    const found = entriesIn(await file({ format, minConfidence: 0, merge: format === "nftables" }));
     expect(found.length).toBeGreaterThan(80_000);
     for (const entry of found) entries.add(entry);
   }

@@ -20,6 +20,25 @@ test.each([
   ['"192.0.2.1",\r192.0.2.2; 192.0.2.3', ["192.0.2.1", "192.0.2.2", "192.0.2.3"]],
   ["192.0.2.1-192.0.2.3\n192.0.2.8 - 192.0.2.15", ["192.0.2.1", "192.0.2.2/31", "192.0.2.8/29"]],
   ["192.0.2[.]1\nhxxp://192.0.2.2/a-b\n[2001:DB8::1]:22", ["192.0.2.1", "192.0.2.2", "2001:db8::1"]],
+  ...[
+    "192.0.2.8\t192.0.2.15",
+    "192.0.2.8 192.0.2.15 29 a remark",
+    '"192.0.2.8","192.0.2.15"',
+    "192.0.2.8 to 192.0.2.15",
+    "192.0.2.8 –192.0.2.15",
+    "192.0.2.8 255.255.255.248",
+    "192.0.2.8\t255.255.255.248\tbotnet",
+    "192.0.2.8 netmask 255.255.255.248",
+    "192.0.2.8 0.0.0.7",
+    "192.0.2.8 / 29",
+    "192.0.2.8 /29 ; a remark",
+    "ip,netmask\n192.0.2.8,255.255.255.248",
+    "Start IP;End IP\n192.0.2.8;192.0.2.15",
+    "ip,seen\n192.0.2.8 / 29,2025-01-01",
+  ].map((text) => [text, ["192.0.2.8/29"]]),
+  ["192.0.2.1\t192.0.2.3\n2001:db8:: / 48", ["192.0.2.1", "192.0.2.2/31", "2001:db8::/48"]],
+  ["192.0.2.7\t198.51.100.9\n203.0.113.1 - scanner", ["192.0.2.7", "198.51.100.9", "203.0.113.1"]],
+  ["192.0.2.1 0.0.0.0\n192.0.2.8 255.0.255.0", ["192.0.2.1"]],
   ["create s hash:net\nadd s 192.0.2.0/24 -exist", ["192.0.2.0/24"]],
   ["192.0.2.1\n::ffff:192.0.2.1\n192.0.2.1/32", ["192.0.2.1"]],
   ["ip\n192.0.2.1\n192.0.2.2/33\n192.0.2.03\n192.0.2.4:70000\n1.0.0.0-99.0.0.0\nhttp://192.0.2.5@a.example/", [
@@ -28,6 +47,12 @@ test.each([
 ])("the list %j holds %j", async (text, expected) => {
   const { ips } = await withIpLists({ "a.txt": text }, ["scanner=a.txt"]);
   expect(ips({ includeRanges: true })).toEqual(expected);
+});
+
+test("two addresses that may or may not be a range's ends are taken alone, and the build says so", async () => {
+  const built = await buildIps({ a: { text: "192.0.2.9, 192.0.2.77", threat_type: "scanner" } });
+  expect(built.ips({ includeRanges: true })).toEqual(["192.0.2.9", "192.0.2.77"]);
+  expect(JSON.stringify(built.report)).toMatch(/write FIRST-LAST/);
 });
 
 test("--ip-list names a list after its file, and leaves it undated", async () => {

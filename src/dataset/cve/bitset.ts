@@ -1,7 +1,7 @@
 /** A set of rows, 32 to a word. */
 export type Bitset = Uint32Array;
 
-/** Always even, so that a set can also be read as 64-bit words. */
+/** Always even. The ledger keeps sets of this length on disk. */
 export function wordCount(rows: number): number {
   return 2 * Math.ceil(rows / 64);
 }
@@ -22,6 +22,12 @@ function countBits(word: number): number {
   word = word - ((word >>> 1) & 0x55555555) | 0;
   word = (word & 0x33333333) + ((word >>> 2) & 0x33333333);
   return Math.imul((word + (word >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
+}
+
+export function countRows(set: Bitset): number {
+  let count = 0;
+  for (let at = 0; at < set.length; at++) count += countBits(set[at]! | 0);
+  return count;
 }
 
 /** Up to `limit` rows in order, after skipping `offset` of them. */

@@ -15,12 +15,9 @@ export interface Selection {
 /** Turns filters into a set of rows by intersecting the indexes' sets. */
 export class RowSelector {
   readonly #set: RowSet;
-  readonly #standing: StoredSet & { count: number };
 
   constructor(readonly columns: CveColumns) {
     this.#set = new RowSet(columns.ranks.length);
-    this.#set.intersect(this.#flag("standing"));
-    this.#standing = { ...this.#flag("standing"), count: this.#set.count };
   }
 
   /** The result is good until the next call. */
@@ -29,7 +26,7 @@ export class RowSelector {
     const { columns } = this;
     const set = this.#set;
     // Only a poller is told of rejected records.
-    set.reset(changedAfter === undefined ? this.#standing : undefined);
+    set.reset(changedAfter === undefined ? this.#flag("standing") : undefined);
     if (changedAfter !== undefined) set.intersect(changes.rowsAfter(changedAfter));
     if (severity !== undefined) set.intersect(this.#flag(severity));
     if (filter.hasExploit !== undefined) set.intersect(this.#flag("exploit"), filter.hasExploit);
@@ -49,7 +46,7 @@ export class RowSelector {
     };
     if (vendor !== undefined) narrow(rowsNamed(columns.vendors, vendorKey(vendor)));
     if (cweId !== undefined) narrow(rowsNamed(columns.cwes, cweId.toUpperCase()));
-    if (!few) return set;
+    if (!few) return { count: set.count(), take: (offset, limit) => set.take(offset, limit) };
     const rows = set.among(few);
     return { count: rows.length, take: (offset, limit) => rows.slice(offset, offset + limit) };
   }

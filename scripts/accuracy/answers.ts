@@ -24,7 +24,7 @@ export function agreementOf(expected: Set<string>, found: Set<string>): Agreemen
 
 type Row = Record<"vendor" | "product" | "version" | "cve_id" | "cve_ids" | "affected" | "patched_in", string>;
 
-function readAnswers(data: string, name: string): Row[] {
+export function readAnswers<T = Row>(data: string, name: string): T[] {
   return parse(readFileSync(join(data, "answers", name)), { delimiter: "\t", columns: true, quote: false });
 }
 

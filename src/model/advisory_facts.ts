@@ -9,6 +9,9 @@ export interface StoredAdvisory {
   severity: Severity;
   /** Other databases' ids for the same flaw. */
   aliases?: string[];
+  malicious?: true;
+  /** RustSec's kind of informational advisory: `unmaintained`, `unsound` or `notice`. */
+  notice?: string;
 }
 
 /** An OSV record, or what one release's secdb says of one package and flaw. A withdrawn one has no statements. */

@@ -24,6 +24,17 @@ export type RowIdentity = z.infer<z.ZodObject<typeof identity>>;
 
 const aliases = z.array(z.string()).optional().describe("Other databases' ids for the flaw");
 
+const source_package = z.string().optional().describe("The source package that a distribution built it from");
+
+/** What a distribution or an advisory says of a finding, each only where it is known. */
+const labels = {
+  source_package,
+  distro_rating: z.string().optional().describe("The distribution's own word, such as unimportant or Moderate"),
+  fix_state: z.string().optional().describe("Why there is no fix, such as will not fix, no-dsa or deferred"),
+  notice: z.string().optional().describe("It is no flaw but a notice, such as unmaintained or unsound"),
+  malicious: z.literal(true).optional().describe("This version of the package is malware"),
+};
+
 const cveRowSchema = z.object({
   ...identity,
   cve_id: z.string(),
@@ -36,6 +47,7 @@ const cveRowSchema = z.object({
   severity: z.enum(SEVERITIES),
   advisory_rating: z.object({ cvss: z.number().nullable(), severity: z.enum(SEVERITIES) }).optional()
     .describe("Where the CVE is unscored: the rating of the advisory that matched"),
+  ...labels,
   matched_by: matchedBySchema,
 });
 export type CveRow = z.infer<typeof cveRowSchema>;
@@ -49,6 +61,7 @@ const advisoryRowSchema = z.object({
   cvss: z.number().nullable(),
   severity: z.enum(SEVERITIES),
   patched_in: z.string(),
+  ...labels,
   matched_by: matchedBySchema,
 });
 export type AdvisoryRow = z.infer<typeof advisoryRowSchema>;
@@ -73,7 +86,7 @@ const undecidedSchema = z.object({
 export type UndecidedRow = z.infer<typeof undecidedSchema>;
 
 /** For a component with findings: the lowest version that clears all that have a fix, and how many have none. */
-const upgradeSchema = z.object({ ...identity, upgrade_to: z.string(), unfixed: z.number().int() });
+const upgradeSchema = z.object({ ...identity, source_package, upgrade_to: z.string(), unfixed: z.number().int() });
 export type UpgradeRow = z.infer<typeof upgradeSchema>;
 
 export const scanResponseSchema = z.object({

@@ -18,6 +18,10 @@ export interface Evidence {
   advisory?: string;
   /** The source's own remark on how much the vulnerability matters. */
   note?: string;
+  /** For a distribution's package: what it is built from, the distribution's rating, and why there is no fix. */
+  sourcePackage?: string;
+  distroRating?: string;
+  fixState?: string;
   assumptions: Assumption[];
 }
 
@@ -52,6 +56,10 @@ export interface Vulnerability extends Rating {
   hasExploit: boolean;
   /** Given where there is no CVE record to look up. */
   summary: string;
+  /** The advisory that matched reports malware, not a flaw. */
+  isMalicious?: true;
+  /** The advisory that matched only informs: `unmaintained`, `unsound` or `notice`. */
+  notice?: string;
 }
 
 /** Its identity is the package's key and the vulnerability under any of its ids. The version is data. */
@@ -62,9 +70,10 @@ export interface Finding {
   fixedIn: string;
 }
 
-/** KEV first, then by EPSS, then by score. */
+/** Malware first, then KEV, then by EPSS, then by score. */
 export function byUrgency(a: Urgency, b: Urgency): number {
-  return Number(b.isInKev) - Number(a.isInKev) || b.epss - a.epss || (b.cvss ?? 0) - (a.cvss ?? 0);
+  return Number(b.isMalicious ?? false) - Number(a.isMalicious ?? false) || Number(b.isInKev) - Number(a.isInKev) ||
+    b.epss - a.epss || (b.cvss ?? 0) - (a.cvss ?? 0);
 }
 
-type Urgency = Pick<Vulnerability, "isInKev" | "epss" | "cvss">;
+type Urgency = Pick<Vulnerability, "isMalicious" | "isInKev" | "epss" | "cvss">;

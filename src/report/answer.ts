@@ -36,7 +36,9 @@ export function* answerOf(result: ScanResult): Work<ScanResponse> {
   const advisories: AdvisoryRow[] = [];
   // Clients expect one row for each slug, version and flaw.
   const listed = new Map<string, Map<string, CveRow | AdvisoryRow>>();
+  const sources = new Map<Package, string>();
   for (const finding of findings) {
+    if (finding.evidence.sourcePackage) sources.set(finding.package, finding.evidence.sourcePackage);
     const identity = identify(finding.package);
     const key = echoKey(identity);
     const rows = listed.get(key) ?? listed.set(key, new Map()).get(key)!;
@@ -55,7 +57,7 @@ export function* answerOf(result: ScanResult): Work<ScanResponse> {
     matched_cves: results.length,
     checked: inventory.packages.length - unchecked.length,
     results,
-    advisories: advisories.sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity)),
+    advisories: advisories.sort((a, b) => advisoryRank(a) - advisoryRank(b)),
     unchecked: unchecked.map(({ package: pkg, cause }) => ({
       ...identify(pkg),
       vendor: pkg.listed.vendor,
@@ -64,7 +66,10 @@ export function* answerOf(result: ScanResult): Work<ScanResponse> {
       message: causeText(cause),
     })),
     ...undecidedRows.length > 0 && { undecided: undecidedRows },
-    upgrades: grouped(upgrades, identify).map(upgradeRow),
+    upgrades: grouped(upgrades, identify).map((group) => {
+      const source_package = sources.get(group[1][0]!.package);
+      return { ...upgradeRow(group), ...source_package && { source_package } };
+    }),
     warnings: warningLines(warnings),
   }, inventory);
 }
@@ -104,8 +109,17 @@ export function rowOf({ vulnerability, evidence, fixedIn }: Finding, identity: R
       matched_by,
     };
   if (aliases.length > 0) row.aliases = aliases;
+  if (evidence.sourcePackage) row.source_package = evidence.sourcePackage;
+  if (evidence.distroRating) row.distro_rating = evidence.distroRating;
+  if (evidence.fixState) row.fix_state = evidence.fixState;
+  if (vulnerability.notice) row.notice = vulnerability.notice;
+  if (vulnerability.isMalicious) row.malicious = true;
   if (vulnerability.isRatedByAdvisory && "cve_id" in row) row.advisory_rating = { cvss, severity };
   return row;
+}
+
+function advisoryRank({ malicious, notice, severity }: AdvisoryRow): number {
+  return malicious ? -1 : SEVERITIES.indexOf(severity) + (notice ? 0.5 : 0);
 }
 
 function matchedBy({ source, name, version, range, advisory, note, assumptions }: Evidence): CveRow["matched_by"] {

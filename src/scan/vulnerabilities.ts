@@ -21,8 +21,8 @@ export class Vulnerabilities {
   describe(id: string, { advisory = id, aliases = [] }: { advisory?: string; aliases?: string[] } = {}): Vulnerability {
     const isCve = cveRank(id) !== undefined;
     const record = isCve ? this.#summary(id) : NO_RECORD;
-    const stored = record.cvss === null ? this.dataset.products!.advisory(advisory) : undefined;
-    const { cvss, severity } = stored ?? record;
+    const stored = record.cvss === null || advisory !== id ? this.dataset.products!.advisory(advisory) : undefined;
+    const { cvss, severity } = record.cvss === null && stored ? stored : record;
     return {
       id,
       aliases,
@@ -33,6 +33,8 @@ export class Vulnerabilities {
       isInKev: record.cisa_kev,
       hasExploit: record.has_exploit,
       summary: isCve ? "" : stored?.summary ?? "",
+      isMalicious: stored?.malicious,
+      notice: stored?.notice,
     };
   }
 

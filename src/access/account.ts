@@ -39,6 +39,10 @@ export class Account {
     return this.#record;
   }
 
+  get state(): KeyState {
+    return { record: this.#record, usage: this.#usage, slots: [...this.#slots.values()] };
+  }
+
   get plan(): Plan {
     return PLANS[this.#record.plan];
   }

@@ -2,7 +2,9 @@ import { closeSync, existsSync, openSync } from "node:fs";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { type Client, createClient, type InStatement, type Transaction } from "@libsql/client";
-import { messageOf, RedoubtError } from "../base/mod.ts";
+import { z } from "zod";
+import { codeOf, messageOf, RedoubtError } from "../base/mod.ts";
+import { lock } from "../io/mod.ts";
 import {
   type KeyRecord,
   keyRecordSchema,
@@ -26,19 +28,50 @@ const SCHEMA = [
 
 const BUSY_TIMEOUT_MS = 20_000;
 
+/** What follows the database's name in the names of its files. */
+export const DATABASE_SUFFIXES = ["", "-wal", "-shm"];
+
+export function databaseFile(dataDir: string): string {
+  return resolve(dataDir, "access.db");
+}
+
+/** Held by whoever changes keys or replaces the database's files. A server saves usage without it. */
+export function lockKeys(dataDir: string): Promise<Disposable> {
+  const file = resolve(dataDir, "access.lock");
+  createOwnerOnly(file);
+  return lock(file);
+}
+
 /** Opens the keys' file in an existing data directory, creating it owner-only if need be. */
-export async function openDatabase(dataDir: string): Promise<Client> {
-  const file = resolve(dataDir, "access.db");
+export async function openDatabase(dataDir: string, check?: (client: Client) => Promise<void>): Promise<Client> {
+  const file = databaseFile(dataDir);
   let client: Client | undefined;
   try {
     createOwnerOnly(file);
     client = createClient({ url: pathToFileURL(file).href, concurrency: 1, timeout: BUSY_TIMEOUT_MS });
     await prepareSchema(client);
+    await check?.(client);
     return client;
   } catch (cause) {
     client?.close();
-    throw new RedoubtError("keys_unreadable", `Cannot open the API keys in "${file}": ${messageOf(cause)}`, { cause });
+    const advice = isDamage(cause) ? '. It is damaged: run "redoubt restore", or remove it and make new keys.' : "";
+    const message = `Cannot open the API keys in "${file}": ${messageOf(cause)}${advice}`;
+    throw new RedoubtError("keys_unreadable", message, { cause });
   }
+}
+
+/** Throws unless every page and record of the database can be read. */
+export async function requireIntact(client: Client): Promise<void> {
+  const verdict = (await client.execute("PRAGMA integrity_check(1)")).rows[0]![0];
+  if (verdict !== "ok") throw new RedoubtError("SQLITE_CORRUPT", String(verdict));
+  await readKeys(client);
+}
+
+/** Whether the error, or one that caused it, shows wrong content, and not a lock, a full disk or a lack of permission. */
+export function isDamage(error: unknown): boolean {
+  if (error instanceof SyntaxError || error instanceof z.ZodError) return true;
+  if (/^SQLITE_(CORRUPT|NOTADB|ERROR)/.test(codeOf(error) ?? "")) return true;
+  return error instanceof Error && isDamage(error.cause);
 }
 
 /** libSQL would let everyone read a file that it created, and gives its journal the mode of the file. */
@@ -128,25 +161,5 @@ export async function writing<T>(client: Client, job: (transaction: Transaction)
     return result;
   } finally {
     transaction.close();
-  }
-}
-
-/** Runs `edit` on every key under the write lock, and commits the statements that it passes to `write`, or none. */
-export async function editKeys<T>(
-  dataDir: string,
-  edit: (keys: KeyState[], write: (statement: InStatement) => void) => T,
-): Promise<T> {
-  const client = await openDatabase(dataDir);
-  try {
-    // A revocation must outlast a power cut.
-    await client.execute("PRAGMA synchronous = FULL");
-    return await writing(client, async (transaction) => {
-      const statements: InStatement[] = [];
-      const result = edit(await readKeys(transaction), (statement) => statements.push(statement));
-      await transaction.batch(statements);
-      return result;
-    });
-  } finally {
-    client.close();
   }
 }

@@ -1,9 +1,32 @@
+import { statSync } from "node:fs";
 import type { Client } from "@libsql/client";
 import { codeOf, type Log, messageOf } from "../base/mod.ts";
 import { DEFAULT_RATE, SANDBOX_KEY } from "../model/mod.ts";
 import { Account } from "./account.ts";
-import { openDatabase, pragma, readKeys, writing } from "./database.ts";
-import { earlier, ENDED, type KeyRecord, noUsage } from "./record.ts";
+import {
+  DATABASE_SUFFIXES,
+  databaseFile,
+  isDamage,
+  lockKeys,
+  openDatabase,
+  pragma,
+  readKeys,
+  writing,
+} from "./database.ts";
+import { editKeys, repairNotice } from "./edit.ts";
+import { keyCopyFile, readKeyCopy } from "./key_copy.ts";
+import { isBehind } from "./merge.ts";
+import { rebuildDatabase } from "./rebuild.ts";
+import {
+  ENDED,
+  endsFirst,
+  isInForce,
+  isPastOverlap,
+  type KeyRecord,
+  noUsage,
+  recordsOf,
+  type Secret,
+} from "./record.ts";
 import { hashSecret } from "./secret.ts";
 
 /** How often usage is written and commands' changes are read. */
@@ -31,7 +54,7 @@ const SANDBOX_RECORD: KeyRecord = {
 
 interface Credential {
   account: Account;
-  expiresAt: number | null;
+  secret: Secret;
 }
 
 export interface KeyringOptions {
@@ -45,20 +68,24 @@ export interface KeyringOptions {
 export class Keyring {
   /** The account of the sandbox key, unless that is switched off. */
   readonly sandbox: Account | undefined;
-  readonly #client: Client;
+  readonly #dataDir: string;
+  #client!: Client;
+  /** Identifies the files that `#client` has open. */
+  #files = "";
   readonly #log: Log;
   readonly #now: () => number;
   readonly #accounts = new Map<string, Account>();
   #byHash = new Map<string, Credential>();
   /** Keys seen since the last reload, so that each is hashed once. */
   #byText = new Map<string, Credential>();
-  #dataVersion: number | undefined;
+  /** That of the database and its copy, as last loaded. */
+  #version = "";
   #queue: Promise<void> = Promise.resolve();
   #timer: ReturnType<typeof setInterval> | undefined;
   #problems = new Map<string, string>();
 
-  private constructor(client: Client, { sandbox, log, now = Date.now }: KeyringOptions) {
-    this.#client = client;
+  private constructor(dataDir: string, { sandbox, log, now = Date.now }: KeyringOptions) {
+    this.#dataDir = dataDir;
     this.#log = log;
     this.#now = now;
     this.sandbox = sandbox ? new Account({ record: SANDBOX_RECORD, usage: noUsage(), slots: [] }, now()) : undefined;
@@ -66,11 +93,11 @@ export class Keyring {
 
   /** Only one keyring may be open on a data directory: the server's. */
   static async open(dataDir: string, options: KeyringOptions): Promise<Keyring> {
-    const client = await openDatabase(dataDir);
-    const keyring = new Keyring(client, options);
-    await keyring.#load();
-    await client.execute("PRAGMA synchronous = NORMAL");
-    await client.execute(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
+    const keyring = new Keyring(dataDir, options);
+    // As any command does, this repairs the database from its copy, or the copy from the database.
+    await editKeys(dataDir, () => {});
+    await keyring.#connect();
+    await keyring.#onIntactFiles(() => keyring.#load());
     keyring.#timer = setInterval(() => keyring.sync(), SYNC_INTERVAL_MS);
     return keyring;
   }
@@ -84,8 +111,7 @@ export class Keyring {
       if (!credential) return undefined;
       this.#byText.set(key, credential);
     }
-    const { account, expiresAt } = credential;
-    return expiresAt === null || (expiresAt !== ENDED && now < expiresAt) ? account : undefined;
+    return isInForce(credential.secret, now) ? credential.account : undefined;
   }
 
   /** Why keys or usage are out of step with their file, if they are. */
@@ -101,6 +127,7 @@ export class Keyring {
   /** Saves usage, then refreshes. It never rejects. */
   sync(): Promise<void> {
     this.#attempt("save the API keys' usage", () => this.#save());
+    this.#attempt("record the end of a rotated key's overlap", () => this.#endPastOverlaps());
     return this.refresh();
   }
 
@@ -108,8 +135,10 @@ export class Keyring {
     clearInterval(this.#timer);
     await this.#queue;
     try {
-      await this.#client.execute(`PRAGMA busy_timeout = ${CLOSING_BUSY_TIMEOUT_MS}`);
-      await this.#save();
+      await this.#onIntactFiles(async () => {
+        await this.#client.execute(`PRAGMA busy_timeout = ${CLOSING_BUSY_TIMEOUT_MS}`);
+        await this.#save();
+      });
     } finally {
       this.#client.close();
     }
@@ -117,12 +146,47 @@ export class Keyring {
 
   /** Runs steps one at a time. A failure is logged once, and stands as a problem until that step next succeeds. */
   #attempt(what: string, step: () => Promise<void>): Promise<void> {
-    return this.#queue = this.#queue.then(step).then(() => void this.#problems.delete(what), (error) => {
+    const run = (): Promise<void> => this.#onIntactFiles(step);
+    return this.#queue = this.#queue.then(run).then(() => void this.#problems.delete(what), (error) => {
       if (codeOf(error) === "SQLITE_BUSY" || this.#problems.has(what)) return;
       const problem = `Cannot ${what}: ${messageOf(error)}. Check the data directory's disk and permissions.`;
       this.#problems.set(what, problem);
       this.#log("error", problem);
     });
+  }
+
+  async #connect(): Promise<void> {
+    this.#client = await openDatabase(this.#dataDir);
+    await this.#client.execute("PRAGMA synchronous = NORMAL");
+    await this.#client.execute(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
+    [this.#files, this.#version] = [identifyFiles(this.#dataDir), ""];
+    const notice = await repairNotice(this.#dataDir);
+    if (notice) this.#log("warn", notice);
+  }
+
+  /** A connection whose files were replaced would never see another command's change, so they are checked first. */
+  async #onIntactFiles(step: () => Promise<void>): Promise<void> {
+    if (identifyFiles(this.#dataDir) !== this.#files) await this.#rebuild();
+    await step().catch(async (error) => {
+      if (!isDamage(error)) throw error;
+      await this.#rebuild();
+      await step();
+    });
+  }
+
+  async #rebuild(): Promise<void> {
+    using _lock = await lockKeys(this.#dataDir);
+    this.#files = "";
+    const old = this.#client;
+    await rebuildDatabase(this.#dataDir, { held: [...this.#accounts.values()].map(({ state }) => state) });
+    await this.#connect();
+    // Only now: while its files still had their names, closing would write its journal into them.
+    old.close();
+  }
+
+  async #endPastOverlaps(): Promise<void> {
+    const isDue = [...this.#byHash.values()].some(({ secret }) => isPastOverlap(secret, Date.now()));
+    if (isDue) await editKeys(this.#dataDir, () => {});
   }
 
   async #save(): Promise<void> {
@@ -137,23 +201,40 @@ export class Keyring {
   }
 
   async #load(): Promise<void> {
-    // It moves only when another connection commits.
-    const dataVersion = await pragma(this.#client, "data_version");
-    if (dataVersion === this.#dataVersion) return;
+    // data_version moves only when another connection commits.
+    const copyStats = statSync(keyCopyFile(this.#dataDir), { throwIfNoEntry: false });
+    const version = `${await pragma(this.#client, "data_version")} ${copyStats?.ino} ${copyStats?.mtimeMs}`;
+    if (version === this.#version) return;
+    // The copy is written after the database, so it is read before: only a database that lost something is behind it.
+    const copied = (await readKeyCopy(this.#dataDir))?.keys ?? [];
+    let states = await readKeys(this.#client);
+    if (isBehind(recordsOf(states), [...copied, ...[...this.#accounts.values()].map(({ record }) => record)])) {
+      await this.#rebuild();
+      states = await readKeys(this.#client);
+    }
     const byHash = new Map<string, Credential>();
-    for (const state of await readKeys(this.#client)) {
+    for (const state of states) {
       const { id, secrets, revoked_at } = state.record;
       const account = this.#accounts.get(id) ?? new Account(state, this.#now());
       account.reload(state, this.#now());
       this.#accounts.set(id, account);
-      for (const { hash, expires_at } of secrets) {
+      for (const each of secrets) {
+        const secret = revoked_at === null ? each : { hash: each.hash, expires_at: ENDED };
         // An import can bring one text under a second id. It then ends as soon as it ends under either.
-        const first = byHash.get(hash) ?? { account, expiresAt: null };
-        byHash.set(hash, { ...first, expiresAt: earlier(first.expiresAt, revoked_at === null ? expires_at : ENDED) });
+        const first = byHash.get(secret.hash) ?? { account, secret };
+        byHash.set(secret.hash, { account: first.account, secret: endsFirst(first.secret, secret) });
       }
     }
     this.#byHash = byHash;
     this.#byText = new Map();
-    this.#dataVersion = dataVersion;
+    this.#version = version;
   }
+}
+
+/** Changes if a file of the database is replaced, removed or emptied. Using an emptied `-shm` would crash the process. */
+function identifyFiles(dataDir: string): string {
+  return DATABASE_SUFFIXES.map((suffix) => {
+    const stats = statSync(databaseFile(dataDir) + suffix, { throwIfNoEntry: false });
+    return stats && (stats.size > 0 || suffix === "-wal") ? stats.ino : "none";
+  }).join();
 }

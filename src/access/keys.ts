@@ -2,10 +2,11 @@
 import { randomUUID } from "node:crypto";
 import { RedoubtError } from "../base/mod.ts";
 import { DEFAULT_RATE, type Limit, type PlanName, PLANS } from "../model/mod.ts";
-import { deleteSlot, editKeys, saveKey } from "./database.ts";
+import { deleteSlot, saveKey } from "./database.ts";
+import { editKeys } from "./edit.ts";
 import {
-  earlier,
   ENDED,
+  endsFirst,
   keyNameSchema,
   type KeyRecord,
   keyRecordSchema,
@@ -87,8 +88,8 @@ export function rotateKey(
   return editKeys(dataDir, (keys, write) => {
     const state = findLiveKey(keys, which);
     const { key, hash } = newSecret(keys, secret);
-    const end = overlapMs === 0 ? ENDED : Date.now() + overlapMs;
-    const old = state.record.secrets.map((each) => ({ ...each, expires_at: earlier(each.expires_at, end) }));
+    const end = overlapMs === 0 ? { expires_at: ENDED } : { expires_at: Date.now() + overlapMs, overlap_ms: overlapMs };
+    const old = state.record.secrets.map((each) => endsFirst(each, { hash: each.hash, ...end }));
     const record = { ...state.record, secrets: [...old, { hash, expires_at: null }] };
     write(saveKey(record));
     const issued = { ...describeKey({ ...state, record }), key };

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { DAY_MS } from "../base/mod.ts";
 import { type Limit, limitSchema, PLAN_NAMES } from "../model/mod.ts";
 
 /** Milliseconds since 1970. */
@@ -7,9 +8,17 @@ const time = z.number().int().min(0).max(8.64e15);
 /** An expiry that is past by every clock, however wrong. */
 export const ENDED = 0;
 
+/** Two replicas' clocks may differ by this much. */
+const CLOCK_TOLERANCE_MS = 3_600_000;
+
+/** Taken for the overlap of a secret that was replaced before overlaps were recorded. */
+const LONGEST_UNRECORDED_OVERLAP_MS = 180 * DAY_MS;
+
 const secretSchema = z.object({
   hash: z.string().regex(/^[0-9a-f]{64}$/),
   expires_at: time.nullable(),
+  /** How long before `expires_at` it was replaced. An end further off than this was set by a clock that was ahead. */
+  overlap_ms: z.number().int().min(0).optional(),
 });
 export type Secret = z.infer<typeof secretSchema>;
 
@@ -60,6 +69,10 @@ export interface KeyState {
   slots: Slot[];
 }
 
+export function recordsOf(keys: KeyState[]): KeyRecord[] {
+  return keys.map(({ record }) => record);
+}
+
 export function noUsage(): Usage {
   return { grant: "", spent: 0, month: "", month_spent: 0, requests: 0, last_used_at: null };
 }
@@ -87,6 +100,29 @@ export function amountOf(limit: Limit): number {
 /** The earlier of two ends, where null is never. */
 export function earlier(a: number | null, b: number | null): number | null {
   return a === null ? b : b === null ? a : Math.min(a, b);
+}
+
+export function isInForce({ expires_at, overlap_ms = LONGEST_UNRECORDED_OVERLAP_MS }: Secret, now: number): boolean {
+  if (expires_at === null) return true;
+  return expires_at !== ENDED && now < expires_at && expires_at - now <= overlap_ms + CLOCK_TOLERANCE_MS;
+}
+
+/** Of two copies of a secret, the one that ends first. */
+export function endsFirst(a: Secret, b: Secret): Secret {
+  if (a.expires_at !== b.expires_at) return earlier(a.expires_at, b.expires_at) === a.expires_at ? a : b;
+  return (a.overlap_ms ?? Infinity) <= (b.overlap_ms ?? Infinity) ? a : b;
+}
+
+/** Whether a secret is out of force by the clock alone, so that another reading of the clock could bring it back. */
+export function isPastOverlap(secret: Secret, now: number): boolean {
+  return secret.expires_at !== ENDED && !isInForce(secret, now);
+}
+
+export function withPastOverlapsEnded(record: KeyRecord, now: number): KeyRecord {
+  const secrets = record.secrets.map((each) =>
+    isPastOverlap(each, now) ? { hash: each.hash, expires_at: ENDED } : each
+  );
+  return { ...record, secrets };
 }
 
 /** The part of a fingerprint that names its system. Some scanners append a time and a signature to each scan's. */

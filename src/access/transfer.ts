@@ -1,8 +1,10 @@
 /** Moves keys between replicas, as hashes. Usage and slots stay where they are. */
 import { z } from "zod";
 import { RedoubtError } from "../base/mod.ts";
-import { editKeys, saveKey } from "./database.ts";
-import { earlier, ENDED, type KeyRecord, keyRecordSchema, type Secret } from "./record.ts";
+import { saveKey } from "./database.ts";
+import { editKeys } from "./edit.ts";
+import { mergeKeys } from "./merge.ts";
+import { type KeyRecord, keyRecordSchema, recordsOf } from "./record.ts";
 
 const KIND = "redoubt-keys";
 const FORMAT = 1;
@@ -21,13 +23,7 @@ export interface KeyImport {
 }
 
 export function exportKeys(dataDir: string): Promise<KeyExport> {
-  return editKeys(dataDir, (keys) => {
-    // A replica whose clock is behind must not revive what has expired here.
-    const settle = (secret: Secret): Secret =>
-      (secret.expires_at ?? Infinity) <= Date.now() ? { ...secret, expires_at: ENDED } : secret;
-    const records = keys.map(({ record }) => ({ ...record, secrets: record.secrets.map(settle) }));
-    return { kind: KIND, format: FORMAT, keys: records };
-  });
+  return editKeys(dataDir, (keys) => ({ kind: KIND, format: FORMAT, keys: recordsOf(keys) }));
 }
 
 /** Merges an export into this appliance's keys, wholly or not at all. `origin` names the text in errors. */
@@ -35,9 +31,7 @@ export async function importKeys(dataDir: string, text: string, origin: string):
   const incoming = readExport(text, origin);
   return await editKeys(dataDir, (keys, write) => {
     const before = new Map(keys.map(({ record }) => [record.id, record]));
-    const merged = new Map(before);
-    for (const record of incoming) merged.set(record.id, mergeKey(merged.get(record.id) ?? record, record));
-    const records = [...merged.values()];
+    const records = mergeKeys([...before.values(), ...incoming]);
     const warnings = sharedSecretWarnings(records);
     const result: KeyImport = { added: [], updated: [], revoked: [], unchanged: 0, warnings };
     for (const record of records) {
@@ -70,25 +64,6 @@ function readExport(text: string, origin: string): KeyRecord[] {
   const { data, error } = exportSchema.safeParse(document);
   if (error) throw refuse(`${z.core.toDotPath(error.issues[0]!.path)} is not valid. Export the keys again.`);
   return data.keys;
-}
-
-/** The same whichever way round, and however often: the later settings, every secret, and each end at its earliest. */
-export function mergeKey(a: KeyRecord, b: KeyRecord): KeyRecord {
-  const ends = new Map<string, number | null>();
-  for (const { hash, expires_at } of [...a.secrets, ...b.secrets]) {
-    ends.set(hash, earlier(ends.get(hash) ?? null, expires_at));
-  }
-  return {
-    ...(hasLaterSettings(b, a) ? b : a),
-    revoked_at: earlier(a.revoked_at, b.revoked_at),
-    secrets: [...ends].map(([hash, expires_at]) => ({ hash, expires_at })),
-  };
-}
-
-function hasLaterSettings(a: KeyRecord, b: KeyRecord): boolean {
-  const settings = (record: KeyRecord): string => JSON.stringify({ ...record, revoked_at: null, secrets: [] });
-  const order = a.revision - b.revision || a.updated_at - b.updated_at;
-  return order === 0 ? settings(a) > settings(b) : order > 0;
 }
 
 /** One text sits under two ids if it was rotated in on one replica and registered on another. */

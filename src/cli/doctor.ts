@@ -1,6 +1,6 @@
 import { stat } from "node:fs/promises";
 import type { Command } from "commander";
-import { listKeys } from "../access/mod.ts";
+import { listKeys, repairNotice } from "../access/mod.ts";
 import { DAY_MS, messageOf, RedoubtError, table } from "../base/mod.ts";
 import { type Check, checkDataDir, requireDataDir } from "../store/mod.ts";
 import { readCertificate, readPrivateKey } from "./certificate.ts";
@@ -55,6 +55,8 @@ async function attempt(name: string, check: () => Promise<Finding>): Promise<Che
 
 async function checkApiKeys(dataDir: string): Promise<Finding> {
   const active = (await listKeys(dataDir)).filter(({ status }) => status === "active").length;
+  const notice = await repairNotice(dataDir);
+  if (notice) return { result: "warn", message: notice };
   if (active > 0) return { result: "ok", message: `${active} active.` };
   return { result: "warn", message: 'None is active, so no client can ask. Run "redoubt key create".' };
 }

@@ -4,6 +4,7 @@ import { buffer } from "node:stream/consumers";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import * as access from "../access/mod.ts";
 import { messageOf, RedoubtError, table } from "../base/mod.ts";
+import { decodeText } from "../io/mod.ts";
 import { type Limit, PLAN_NAMES, type PlanName } from "../model/mod.ts";
 import { audit, prepareDataDir, requireDataDir } from "../store/mod.ts";
 import { dataOption, jsonOption, parseDuration, report, warn } from "./common.ts";
@@ -71,7 +72,7 @@ function limitParser(least: number): (text: string) => Limit {
 
 async function readInput(file: string): Promise<string> {
   try {
-    return new TextDecoder().decode(file === "-" ? await buffer(process.stdin) : await readFile(file));
+    return decodeText(file === "-" ? await buffer(process.stdin) : await readFile(file));
   } catch (cause) {
     throw new RedoubtError("unreadable", `Cannot read "${file}": ${messageOf(cause)}`, { cause });
   }

@@ -10,7 +10,12 @@ import { handOver, handOverAtExit } from "./ownership.ts";
 const DATA_FORMAT = 1;
 
 const FOLDERS = { trust: "trust", installed: "installed", ledger: "ledger" };
-const LOCKS = { importLock: "import.lock", ledgerLock: "ledger.lock", serverLock: "server.lock" };
+const LOCKS = {
+  importLock: "import.lock",
+  ledgerLock: "ledger.lock",
+  serverLock: "server.lock",
+  keysLock: "access.lock",
+};
 const FILES = { format: "redoubt.json", state: "state.json", server: "server.json", audit: "audit.log" };
 const LAYOUT = { ...FOLDERS, ...LOCKS, ...FILES };
 

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createClient } from "@libsql/client";
-import { afterEach, expect, test } from "vitest";
+import { afterEach, expect, test, vi } from "vitest";
 import {
   Bucket,
   createKey,
@@ -19,6 +19,7 @@ import { tempDir } from "../support/program.ts";
 const HOUR = 3_600_000;
 const opened = new Set<Keyring>();
 afterEach(async () => {
+  vi.useRealTimers();
   for (const keyring of opened) await close(keyring);
 });
 
@@ -136,6 +137,29 @@ test("a clock that is set back revives neither a revoked key nor one replaced wi
   await revokeKey(dir, id);
   await keyring.sync();
   expect(keyring.find(next.key, -1)).toBeUndefined();
+});
+
+test("a key that was rotated while the clock was years ahead ends once the clock is right, and for good", async () => {
+  const { dir, id, key, keyring } = await withKey({ plan: "pro" });
+  const ahead = Date.now() + 5 * 365 * 24 * HOUR;
+  vi.useFakeTimers({ toFake: ["Date"], now: ahead });
+  const next = await rotateKey(dir, id, { overlapMs: HOUR });
+  await keyring.sync();
+  expect(keyring.find(key, Date.now())).toBeDefined();
+  vi.useRealTimers();
+  expect([keyring.find(key, Date.now()), keyring.find(next.key, Date.now())]).toEqual([undefined, expect.anything()]);
+  await keyring.sync();
+  expect(keyring.find(key, ahead)).toBeUndefined();
+});
+
+test("an overlap that has run out does not start again when the clock is set back", async () => {
+  const { dir, id, key, keyring } = await withKey({ plan: "pro" });
+  await rotateKey(dir, id, { overlapMs: HOUR });
+  await keyring.sync();
+  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 2 * HOUR });
+  await keyring.sync();
+  vi.useRealTimers();
+  expect(keyring.find(key, Date.now())).toBeUndefined();
 });
 
 test("a reserved credit can't be spent twice, and comes back if it is not spent", async () => {

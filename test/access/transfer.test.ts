@@ -10,7 +10,7 @@ import {
   rotateKey,
   updateKey,
 } from "../../src/access/mod.ts";
-import { mergeKey } from "../../src/access/transfer.ts";
+import { mergeKey } from "../../src/access/merge.ts";
 import { tempDir } from "../support/program.ts";
 
 const exported = async (dir: string) => JSON.stringify(await exportKeys(dir));

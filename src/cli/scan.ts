@@ -1,29 +1,16 @@
 import { Buffer } from "node:buffer";
 import { createReadStream } from "node:fs";
 import process from "node:process";
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
 import { codeOf, messageOf, paced, RedoubtError } from "../base/mod.ts";
 import { DEFAULT_FINGERPRINT, scanOnServer } from "../client/mod.ts";
 import { type InventoryOptions, MAX_INVENTORY_BYTES, readInventory } from "../inventory/mod.ts";
 import { type Inventory, lackedSignals, type ScanOutcome, warningText } from "../model/mod.ts";
-import {
-  answerOf,
-  type Condition,
-  CONDITIONS,
-  failures,
-  type Format,
-  FORMATS,
-  parseConditions,
-  summaryLine,
-  withReadingNotes,
-} from "../report/mod.ts";
+import { answerOf, withReadingNotes } from "../report/mod.ts";
 import { scan } from "../scan/mod.ts";
 import { openInstalled } from "../store/mod.ts";
-import { jsonOption, warn } from "./common.ts";
-import { addDataOrServer, dataOrServer, type DataOrServerOptions, isTyped } from "./data_or_server.ts";
-
-/** Apart from 1, which says that the scan did not happen. */
-const CONDITION_MET = 2;
+import { addDataOrServer, dataOrServer, type DataOrServerOptions } from "./data_or_server.ts";
+import { addReportOptions, chooseFormat, printReport, type ReportOptions } from "./scan_report.ts";
 
 const FILE_PROBLEMS: Record<string, string> = {
   ENOENT: "There is no such file.",
@@ -31,29 +18,18 @@ const FILE_PROBLEMS: Record<string, string> = {
   EACCES: "This user may not read it.",
 };
 
-interface ScanOptions extends InventoryOptions, DataOrServerOptions {
+interface ScanOptions extends InventoryOptions, DataOrServerOptions, ReportOptions {
   fingerprint: string;
-  format: Format;
-  json?: boolean;
-  failOn?: Condition[];
-  showUnchecked?: boolean;
 }
 
 export function addScan(parent: Command): void {
-  addDataOrServer(parent.command("scan"))
+  const command = addDataOrServer(parent.command("scan"))
     .description("find the known vulnerabilities of an SBOM or a package list")
     .argument("<file>", "CycloneDX or SPDX JSON, a dpkg list, CSV or a scan request, gzipped or not; - for stdin")
     .option("--fingerprint <text>", "the name of the system slot to use on --server", DEFAULT_FINGERPRINT)
     .option("--distro <release>", "the release that the system's packages are from, such as debian-12")
-    .option("--vendor <name>", "the vendor or ecosystem of components that name none, such as npm")
-    .addOption(
-      new Option("--format <format>", "how to print the result").choices(Object.keys(FORMATS)).default("table"),
-    )
-    .addOption(jsonOption())
-    .option("--show-unchecked", "list every unchecked component in the table")
-    .option("--fail-on <conditions>", `exit with status 2 on any of: ${CONDITIONS.join(", ")}`, parseConditions)
-    .addHelpText("after", "\nExit status: 0 scanned, 1 could not scan, 2 scanned and --fail-on was met.")
-    .action(runScan);
+    .option("--vendor <name>", "the vendor or ecosystem of components that name none, such as npm");
+  addReportOptions(command).action(runScan);
 }
 
 async function runScan(file: string, options: ScanOptions, command: Command): Promise<void> {
@@ -63,23 +39,7 @@ async function runScan(file: string, options: ScanOptions, command: Command): Pr
   const outcome = "data" in source
     ? await scanInstalled(source.data, inventory)
     : withReadingNotes(await scanOnServer(await source.connect(), inventory, options), inventory);
-  const failed = failures(outcome, options.failOn ?? []);
-
-  process.stdout.write(FORMATS[format]({ file, outcome, failed, showUnchecked: options.showUnchecked ?? false }));
-  for (const warning of outcome.warnings) warn(warning);
-  if (format !== "table") process.stderr.write(`${summaryLine(outcome)}\n`);
-  if (failed.length > 0) {
-    process.stderr.write(`--fail-on was met: ${failed.join("; ")}.\n`);
-    process.exitCode = CONDITION_MET;
-  }
-}
-
-function chooseFormat({ format, json }: ScanOptions, command: Command): Format {
-  if (!isTyped("format", command)) return json ? "json" : format;
-  if (isTyped("json", command) && format !== "json") {
-    throw new RedoubtError("usage", `--json and --format ${format} disagree. Give one of them.`);
-  }
-  return format;
+  printReport(outcome, { ...options, format, file });
 }
 
 async function scanInstalled(dataDir: string, inventory: Inventory): Promise<ScanOutcome> {

@@ -86,7 +86,13 @@ const undecidedSchema = z.object({
 export type UndecidedRow = z.infer<typeof undecidedSchema>;
 
 /** For a component with findings: the lowest version that clears all that have a fix, and how many have none. */
-const upgradeSchema = z.object({ ...identity, source_package, upgrade_to: z.string(), unfixed: z.number().int() });
+const upgradeSchema = z.object({
+  ...identity,
+  source_package,
+  upgrade_to: z.string(),
+  unfixed: z.number().int(),
+  leaves: z.array(z.string()).optional().describe("The ids of the flaws that the advised version has"),
+});
 export type UpgradeRow = z.infer<typeof upgradeSchema>;
 
 export const scanResponseSchema = z.object({

@@ -1,5 +1,7 @@
 import { csvCell } from "../base/mod.ts";
-import { type Report, rowsOf, severityOf } from "./rows.ts";
+import type { RowIdentity } from "../model/mod.ts";
+import type { Report } from "./report.ts";
+import { rowsOf, severityOf } from "./rows.ts";
 
 const COLUMNS = [
   "status",
@@ -16,35 +18,47 @@ const COLUMNS = [
   "source",
   "range",
   "note",
+  "package",
+  "hosts",
+  "locations",
+  "source_package",
+  "distro_rating",
+  "fix_state",
+  "malicious",
+  "notice",
+  "aliases",
 ] as const;
 
-type Cell = string | number | boolean | null | undefined;
+type Cell = string | string[] | number | boolean | null | undefined;
 type Line = Partial<Record<typeof COLUMNS[number], Cell>>;
 
 /** One line for each finding, undecided flaw, unchecked component and warning: a file passed on must tell it all. */
 export function csvReport({ outcome }: Report): string {
+  const knowsKev = !outcome.snapshot.lacks.includes("kev");
   const lines: Line[] = [
     ...rowsOf(outcome).map((row) => ({
       ...row,
       status: "affected",
       component: row.slug,
       severity: severityOf(row),
+      cisa_kev: knowsKev ? row.cisa_kev : "unknown",
       upgrade_to: row.upgrade?.upgrade_to,
       source: row.matched_by.source,
       range: row.matched_by.range,
       note: row.matched_by.guesses?.join("; "),
     })),
-    ...(outcome.undecided ?? []).flatMap(({ slug, version, ids }) =>
-      ids.map((id) => ({ status: "undecided", component: slug, version, id }))
-    ),
-    ...outcome.unchecked.map(({ slug, version, message }) => ({
-      status: "unchecked",
-      component: slug,
-      version,
-      note: message,
-    })),
+    ...(outcome.undecided ?? []).flatMap((row) => row.ids.map((id) => ({ ...named(row), status: "undecided", id }))),
+    ...outcome.unchecked.map((row) => ({ ...named(row), status: "unchecked", note: row.message })),
     ...outcome.warnings.map((note) => ({ status: "warning", note })),
   ];
-  const records = [COLUMNS, ...lines.map((line) => COLUMNS.map((column) => csvCell(String(line[column] ?? ""))))];
+  const records = [COLUMNS, ...lines.map((line) => COLUMNS.map((column) => csvCell(textOf(line[column]))))];
   return records.map((record) => record.join(",") + "\n").join("");
+}
+
+function named({ slug, version, package: name, hosts, locations }: RowIdentity): Line {
+  return { component: slug, version, package: name, hosts, locations };
+}
+
+function textOf(cell: Cell): string {
+  return Array.isArray(cell) ? cell.join(" | ") : String(cell ?? "");
 }

@@ -1,12 +1,15 @@
 /** A scan in each format, and the gates of `--fail-on`. */
 import { csvReport } from "./csv.ts";
-import { type Report, terminalSafeJson } from "./rows.ts";
+import { type Report, terminalSafeJson } from "./report.ts";
 import { sarifReport } from "./sarif.ts";
 import { tableReport } from "./table.ts";
 
 export { answerOf, rowOf, withReadingNotes } from "./answer.ts";
-export { type Condition, CONDITIONS, failures, parseConditions } from "./fail_on.ts";
-export { summaryLine } from "./rows.ts";
+export { type Condition, CONDITIONS, failures } from "./fail_on.ts";
+export { atLeast, onlyFixed } from "./filters.ts";
+export type { Report } from "./report.ts";
+export { summaryLine } from "./summary.ts";
+export { warningsForTable } from "./table.ts";
 
 /** Each format's whole text. None holds a control character other than its own line ends. */
 export const FORMATS = {

@@ -1,39 +1,19 @@
-import { printable } from "../base/mod.ts";
-import type { ScanOutcome } from "../model/mod.ts";
-import type { CveRow, RowIdentity, UncheckedReason, UpgradeRow } from "../model/mod.ts";
+/** A scan's findings as the formats for people and files see them. */
+import type { AdvisoryRow, CveRow, RowIdentity, ScanResponse, Severity, UpgradeRow } from "../model/mod.ts";
 
-export interface Report {
-  /** The inventory's path as given, or `-`. */
-  file: string;
-  outcome: ScanOutcome;
-  /** Why `--fail-on` was met; empty if it was not. */
-  failed: string[];
-  showUnchecked: boolean;
-}
+/** A finding of either kind, with the upgrade of its component. What only one kind has is optional. */
+export type Row = (CveRow | AdvisoryRow) & Partial<CveRow & AdvisoryRow> & { id: string; upgrade?: UpgradeRow };
 
-/** A finding of either kind, with the upgrade of its component. */
-export interface Row extends RowIdentity, Pick<CveRow, "cvss" | "severity" | "patched_in" | "matched_by"> {
-  id: string;
-  /** These three are known only for a CVE. */
-  epss?: number;
-  cisa_kev?: boolean;
-  has_exploit?: boolean;
-  summary?: string;
-  upgrade?: UpgradeRow;
-}
+export type RatedAs = Severity | "UNSCORED";
 
-export const REASON_WORDS: Record<UncheckedReason, string> = {
-  unreadable_file: "unreadable file",
-  no_data: "no data",
-  version_not_comparable: "version not comparable",
-  version_missing: "version missing",
-  unknown_product: "in no advisory",
-};
+/** The worst first. An unscored flaw could be of any severity. */
+export const RATINGS: RatedAs[] = ["CRITICAL", "HIGH", "MEDIUM", "LOW", "NONE", "UNSCORED"];
 
-/** The CVEs by urgency, then the advisories that have no CVE id. */
-export function rowsOf({ results, advisories, upgrades }: ScanOutcome): Row[] {
+/** Malicious packages, then the CVEs by urgency, then the other advisories that have no CVE id. */
+export function rowsOf({ results, advisories, upgrades }: ScanResponse): Row[] {
   const upgradeOf = new Map(upgrades.map((upgrade) => [componentKey(upgrade), upgrade]));
-  return [...results, ...advisories].map((finding) => ({
+  const [malicious, others] = [true, false].map((is) => advisories.filter(({ malicious = false }) => malicious === is));
+  return [...malicious!, ...results, ...others!].map((finding) => ({
     ...finding,
     id: "cve_id" in finding ? finding.cve_id : finding.advisory_id,
     upgrade: upgradeOf.get(componentKey(finding)),
@@ -45,42 +25,30 @@ export function componentKey({ slug, version, package: name }: RowIdentity): str
 }
 
 /** The API's severity is NONE both for a score of 0 and for no score, which are far from the same. */
-export function severityOf({ cvss, severity }: Pick<Row, "cvss" | "severity">): Row["severity"] | "UNSCORED" {
+export function severityOf({ cvss, severity }: Pick<CveRow, "cvss" | "severity">): RatedAs {
   return cvss === null && severity === "NONE" ? "UNSCORED" : severity;
 }
 
-/** The one line that every format ends with. It always counts the unchecked. */
-export function summaryLine(outcome: ScanOutcome): string {
-  const { checked, unchecked, undecided = [], snapshot } = outcome;
-  const findings = rowsOf(outcome);
-  const inPart = undecided.length > 0 ? ` (${undecided.length} only in part)` : "";
-  const kinds = tally(["CRITICAL", "HIGH", "MEDIUM", "LOW", "NONE", "UNSCORED"], findings.map(severityOf))
-    .toLowerCase();
-  const inKev = findings.filter((finding) => finding.cisa_kev).length;
-  const affected = new Set(findings.map(componentKey)).size;
-  const found = findings.length === 0
-    ? "No findings"
-    : `${count(findings.length, "finding")} in ${count(affected, "component")} (${kinds}; ${inKev} in KEV)`;
-  const reasons = tally(Object.values(REASON_WORDS), unchecked.map((each) => REASON_WORDS[each.reason]));
-  return printable(
-    `${found}. ${checked} checked${inPart}, ${unchecked.length} unchecked${reasons && ` (${reasons})`}. ` +
-      `Data built ${snapshot.built_at.slice(0, 10) || "on an unknown date"}${snapshot.stale ? ", and STALE" : ""}.`,
-  );
+/** Whether a rating is, or may turn out to be, the threshold or worse. */
+export function mayReach(rating: string, threshold: Severity): boolean {
+  return rating === "UNSCORED" || RATINGS.indexOf(rating as RatedAs) <= RATINGS.indexOf(threshold);
 }
 
-export function count(number: number, noun: string): string {
-  return `${number} ${noun}${number === 1 ? "" : "s"}`;
+/** One word for how bad a finding is. */
+export function ratingWord(row: Row): string {
+  return row.malicious ? "MALICIOUS" : row.notice ? "NOTICE" : severityOf(row);
 }
 
-function tally(kinds: string[], items: string[]): string {
-  return kinds.flatMap((kind) => {
-    const number = items.filter((item) => item === kind).length;
-    return number > 0 ? `${number} ${kind}` : [];
-  }).join(", ");
+/** What the source says of a finding besides its rating. */
+export function remarksOf({ notice, distro_rating, fix_state }: Row): string[] {
+  return [notice, distro_rating, fix_state].filter((remark): remark is string => !!remark);
 }
 
-/** JSON that also escapes the controls that `JSON.stringify` lets through. It parses to the same value. */
-export function terminalSafeJson(value: unknown): string {
-  const escape = (mark: string): string => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return JSON.stringify(value, null, 2).replace(/[\x7f-\x9f\p{Bidi_Control}\u2028\u2029]/gu, escape) + "\n";
+export function groupBy<T>(items: T[], keyOf: (item: T) => string): T[][] {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    groups.get(key)?.push(item) ?? groups.set(key, [item]);
+  }
+  return [...groups.values()];
 }

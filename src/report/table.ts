@@ -1,67 +1,154 @@
+/** The report for a terminal. By default it fits in 100 lines with its warnings, and counts all that it leaves out. */
 import { table } from "../base/mod.ts";
-import type { UncheckedRow } from "../model/mod.ts";
-import { componentKey, REASON_WORDS, type Report, type Row, rowsOf, severityOf, summaryLine } from "./rows.ts";
+import { type ScanOutcome, some, type UncheckedRow, type UndecidedRow } from "../model/mod.ts";
+import { type Column, columnLines, componentName, placeColumns, short } from "./columns.ts";
+import { bySourcePackage, fold, type Folded, isUrgent } from "./folding.ts";
+import type { Report } from "./report.ts";
+import { groupBy, RATINGS, ratingWord, remarksOf, type Row, rowsOf, severityOf } from "./rows.ts";
+import { count, ratingTally, REASON_WORDS, summaryLine } from "./summary.ts";
 
-/** Most packages are in no advisory, and a full list of them would push the findings off the screen. */
-const UNCHECKED_SHOWN = 10;
-const WIDEST_CELL = 100;
+/** The rows of each section. With headings, gaps and counts they come to under 90 lines. */
+const MOST = { findings: 20, guesses: 4, upgrades: 24, undecided: 5, unchecked: 10, warnings: 9 };
 
-/** The findings, the upgrade for each component, the unchecked, and the summary line. */
-export function tableReport({ outcome, showUnchecked }: Report): string {
+/** Where not every finding fits, this many are listed unless more are urgent. The upgrades stand for the rest. */
+const LEAST_FINDINGS = 10;
+
+/** Rows that are printed as one: a flaw in each binary package of a source, or all the flaws of a source. */
+type Group = Row[];
+
+export function tableReport({ outcome, all = false, showUnchecked = false }: Report): string {
   const rows = rowsOf(outcome);
+  const isWhole = all || flawsOf(rows).length <= MOST.findings;
+  const { shown, folded } = isWhole ? { shown: rows, folded: [] } : fold(rows);
+  const flaws = all ? rows.map((row) => [row]) : flawsOf(shown);
+  const urgent = flaws.filter(([row]) => isUrgent(row!)).length;
+  const room = isWhole ? Infinity : Math.min(MOST.findings, Math.max(LEAST_FINDINGS, urgent));
   const sections = [
-    rows.length > 0 ? findingLines(rows) : [],
-    rows.length > 0 ? upgradeLines(rows) : [],
-    outcome.unchecked.length > 0 ? uncheckedLines(outcome.unchecked, showUnchecked ? Infinity : UNCHECKED_SHOWN) : [],
+    [...findingLines(flaws.slice(0, room), { outcome, all }), ...moreFindings(flaws.slice(room))],
+    upgradeLines(bySourcePackage(shown), { all, isWhole }),
+    foldedLines(folded),
+    undecidedLines(outcome.undecided ?? [], { all }),
+    uncheckedLines(outcome.unchecked, { all: all || showUnchecked }),
     [summaryLine(outcome)],
   ];
   return sections.filter((lines) => lines.length > 0).map((lines) => lines.join("\n") + "\n").join("\n");
 }
 
-function findingLines(rows: Row[]): string[] {
+/** The warnings to print beside the table. Those about the whole scan come first. */
+export function warningsForTable({ outcome: { warnings }, all }: Report): string[] {
+  if (all || warnings.length <= MOST.warnings + 1) return warnings;
+  return [...warnings.slice(0, MOST.warnings), `There are ${warnings.length - MOST.warnings} more, which --all lists.`];
+}
+
+/** Each flaw of each source package once, in the order of the rows. */
+function flawsOf(rows: Row[]): Group[] {
+  const places = new Map(rows.map((row, place) => [row, place]));
+  return bySourcePackage(rows).flatMap((source) => groupBy(source, ({ id }) => id))
+    .sort((a, b) => places.get(a[0]!)! - places.get(b[0]!)!);
+}
+
+function nameColumns(): Column<Group>[] {
+  const name = (group: Group): string => {
+    const binaries = new Set(group.map(({ slug }) => slug)).size;
+    return binaries > 1 ? `${short(group[0]!.source_package!)} (${binaries} packages)` : componentName(group[0]!);
+  };
+  const version = (group: Group): string =>
+    short((group.find(({ slug, source_package }) => slug === source_package) ?? group[0]!).version) || "-";
+  return [["COMPONENT", name], ["VERSION", version]];
+}
+
+function findingLines(flaws: Group[], { outcome, all }: { outcome: ScanOutcome; all: boolean }): string[] {
   const guesses = new Map<string, number>();
-  const noteOf = (guess: string): string => `[${guesses.get(guess) ?? guesses.set(guess, guesses.size + 1).size}]`;
-  const lines = table([
-    ["COMPONENT", "VERSION", "ID", "SEVERITY", "CVSS", "EPSS", "EXPLOIT", "FIXED IN"],
-    ...rows.map((row) => [
-      ...nameCells(row),
-      [row.id, ...(row.matched_by.guesses ?? []).map(noteOf)].join(" "),
-      severityOf(row),
-      row.cvss?.toFixed(1) ?? "-",
-      row.epss ? `${(row.epss * 100).toFixed(2)}%` : "-",
-      row.cisa_kev ? "KEV" : row.has_exploit ? "public" : "-",
-      row.patched_in || "-",
-    ]),
-  ]);
-  return [...lines, ...table([...guesses].map(([guess, note]) => [`[${note}]`, `Rests on a guess: ${guess}`]))];
+  const mark = (guess: string): string => `[${guesses.get(guess) ?? guesses.set(guess, guesses.size + 1).size}]`;
+  const notInKev = outcome.snapshot.lacks.includes("kev") ? "unknown" : "-";
+  const ofRow = (heading: string, cell: (row: Row) => string): Column<Group> => [heading, ([row]) => cell(row!)];
+  const lines = columnLines([
+    ...nameColumns(),
+    ofRow("ID", (row) => [row.id, ...(row.matched_by.guesses ?? []).map(mark)].join(" ")),
+    ofRow("SEVERITY", ratingWord),
+    ofRow("CVSS", ({ cvss }) => cvss?.toFixed(1) ?? "-"),
+    ofRow("EPSS", ({ epss }) => epss ? `${(epss * 100).toFixed(2)}%` : "-"),
+    ofRow("EXPLOIT", ({ cisa_kev, has_exploit }) => cisa_kev ? "KEV" : has_exploit ? "public" : notInKev),
+    ofRow("FIXED IN", ({ patched_in }) => short(patched_in) || "-"),
+    ofRow("REMARK", (row) => short(remarksOf(row).join(", "))),
+    ...placeColumns((group: Group) => group, { all }),
+  ], flaws);
+  const notes = table([...guesses].map(([guess, number]) => [`[${number}]`, `Rests on a guess: ${guess}`]));
+  const most = all ? Infinity : MOST.guesses;
+  return [...lines, ...notes.slice(0, most), ...more(notes.length - most, "--all")];
 }
 
-/** Components come in the order of their most urgent finding. */
-function upgradeLines(rows: Row[]): string[] {
-  const components = new Map<string, { row: Row; findings: number }>();
-  for (const row of rows) {
-    components.set(componentKey(row), { row, findings: (components.get(componentKey(row))?.findings ?? 0) + 1 });
-  }
-  return table([
-    ["COMPONENT", "VERSION", "UPGRADE TO", "FINDINGS", "LEFT AFTER"],
-    ...[...components.values()].map(({ row, findings }) => [
-      ...nameCells(row),
-      row.upgrade?.upgrade_to || "no fix known",
-      findings,
-      row.upgrade?.upgrade_to ? row.upgrade.unfixed : findings,
-    ]),
-  ]);
+function moreFindings(flaws: Group[]): string[] {
+  if (flaws.length === 0) return [];
+  const urgent = flaws.filter(([row]) => isUrgent(row!)).length;
+  return [`... and ${flaws.length} more${urgent > 0 ? ` (${urgent} in KEV or malicious)` : ""}, which --all lists.`];
 }
 
-function uncheckedLines(unchecked: UncheckedRow[], mostOfEach: number): string[] {
-  const shown = Object.keys(REASON_WORDS)
-    .flatMap((reason) => unchecked.filter((each) => each.reason === reason).slice(0, mostOfEach));
-  const lines = table([["UNCHECKED", "VERSION", "WHY"], ...shown.map((each) => [...nameCells(each), each.message])]);
-  const hidden = unchecked.length - shown.length;
-  return hidden > 0 ? [...lines, `... and ${hidden} more, which --show-unchecked lists.`] : lines;
+/** In the order of each one's most urgent finding. */
+function upgradeLines(sources: Group[], { all, isWhole }: { all: boolean; isWhole: boolean }): string[] {
+  const distinct = (group: Group): number => new Set(group.map(({ id }) => id)).size;
+  const advice = (group: Group): string =>
+    group.some(({ malicious }) => malicious) ? "remove it" : short(group[0]!.upgrade?.upgrade_to || "no fix known");
+  const left = (group: Group): string | number => {
+    const { upgrade_to, unfixed, leaves = [] } = group[0]!.upgrade ?? {};
+    if (!upgrade_to) return distinct(group);
+    return leaves.length > 0 ? `${leaves.length} (${some(leaves, all ? Infinity : 1)})` : unfixed!;
+  };
+  const worst = (group: Group): string => RATINGS.find((rating) => group.some((row) => severityOf(row) === rating))!;
+  const overview: Column<Group>[] = [
+    ["WORST", worst],
+    ["IN KEV", (group) => distinct(group.filter(({ cisa_kev }) => cisa_kev)) || ""],
+  ];
+  const most = all ? Infinity : MOST.upgrades;
+  const lines = columnLines([
+    ...nameColumns(),
+    ["UPGRADE TO", advice],
+    ["FINDINGS", distinct],
+    ...isWhole ? [] : overview,
+    ["LEFT AFTER", left],
+    ...placeColumns((group: Group) => group, { all }),
+  ], sources.slice(0, most));
+  const rest = sources.slice(most);
+  const line = `... and ${count(rest.length, "more upgrade")} (${ratingTally(rest.flat())}), which --all lists.`;
+  return rest.length > 0 ? [...lines, line] : lines;
 }
 
-/** One absurd name must not widen every row. */
-function nameCells({ slug, version }: { slug: string; version: string }): string[] {
-  return [slug, version || "-"].map((cell) => cell.length > WIDEST_CELL ? `${cell.slice(0, WIDEST_CELL)}…` : cell);
+function foldedLines(folded: Folded[]): string[] {
+  if (folded.length === 0) return [];
+  const line = ({ words, rows }: Folded): string => {
+    const inKev = rows.filter(({ cisa_kev }) => cisa_kev).length;
+    return `  ${count(rows.length, "finding")} ${words} (${ratingTally(rows)}${inKev > 0 ? `; ${inKev} in KEV` : ""})`;
+  };
+  return ["Folded, and listed by --all:", ...folded.map(line)];
+}
+
+function undecidedLines(undecided: UndecidedRow[], { all }: { all: boolean }): string[] {
+  const ordered = undecided.toSorted((a, b) => Number(b.cisa_kev) - Number(a.cisa_kev));
+  const most = all ? Infinity : MOST.undecided;
+  const lines = columnLines<UndecidedRow>([
+    ["UNDECIDED", componentName],
+    ["VERSION", ({ version }) => short(version) || "-"],
+    ["EXPLOIT", ({ cisa_kev }) => cisa_kev ? "KEV" : ""],
+    ["FLAWS THAT COULD NOT BE JUDGED", ({ ids }) => some(ids, all ? Infinity : 4)],
+    ...placeColumns((row: UndecidedRow) => [row], { all }),
+  ], ordered.slice(0, most));
+  return [...lines, ...more(ordered.length - most, "--all")];
+}
+
+/** Each reason gets its turn, so that many of one kind do not hide another. */
+function uncheckedLines(unchecked: UncheckedRow[], { all }: { all: boolean }): string[] {
+  const byReason = Object.keys(REASON_WORDS).map((reason) => unchecked.filter((each) => each.reason === reason))
+    .filter((rows) => rows.length > 0);
+  const shown = byReason.flatMap((rows) => rows.slice(0, all ? Infinity : MOST.unchecked / byReason.length));
+  const lines = columnLines<UncheckedRow>([
+    ["UNCHECKED", componentName],
+    ["VERSION", ({ version }) => short(version) || "-"],
+    ...placeColumns((row: UncheckedRow) => row.reason === "unreadable_file" ? [] : [row], { all }),
+    ["WHY", ({ message }) => message],
+  ], shown);
+  return [...lines, ...more(unchecked.length - shown.length, "--show-unchecked")];
+}
+
+function more(hidden: number, option: string): string[] {
+  return hidden > 0 ? [`... and ${hidden} more, which ${option} lists.`] : [];
 }

@@ -1,7 +1,8 @@
 import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
+import { schemaFaults } from "../support/schemas.ts";
 import { run } from "../support/program.ts";
 import { DATA, REAL_DATA_TIMEOUT_MS, realSnapshot } from "../support/real_data.ts";
 
@@ -46,4 +47,18 @@ test("a Debian list from before its updates gets only fixes that dpkg calls newe
   expect(pairs.size).toBeGreaterThan(20);
   expect([...pairs].filter((pair) => spawnSync("dpkg", ["--compare-versions", ...pair.split(" ")]).status !== 0))
     .toEqual([]);
+});
+
+test.each(readdirSync(inventory("")).filter((name) => name !== "README.md"))(
+  "the table of %s fits in 100 lines with its warnings, each printed once",
+  async (name) => {
+    const { stdout, stderr } = await run(["scan", inventory(name), "--data", dataDir]);
+    expect((stdout + stderr).split("\n").length).toBeLessThanOrEqual(100);
+    expect([...new Set(stderr.split("\n"))]).toEqual(stderr.split("\n"));
+  },
+);
+
+test("a SARIF report passes its schema", async () => {
+  const args = ["scan", inventory("mongo-syft.cdx.json.gz"), "--data", dataDir, "--format", "sarif"];
+  expect(schemaFaults("sarif-2.1.0/sarif-schema-2.1.0.json", JSON.parse((await run(args)).stdout))).toEqual([]);
 });

@@ -53,6 +53,19 @@ test.each([["critical,stale", 0], ["high", 2]])("--fail-on %s gives status %i", 
   expect(result).toMatchObject({ status, stderr: expect.stringContaining("1 unchecked") });
 });
 
+test("a gate fails on a component with no data beside a clean one, unless that is allowed", async () => {
+  const input = "vendor,product,version\nAcme,Widget,9.0.0\nRed Hat 8,polkit,0.115-11.el8\n";
+  const gate = (...more) => run(["scan", "-", "--data", data, "--fail-on", "KEV,high", ...more], { input });
+  expect(await gate()).toMatchObject({ status: 2, stderr: expect.stringMatching(/\(no data\)\. .*--allow-unchecked/) });
+  expect((await gate("--allow-unchecked")).status).toBe(0);
+});
+
+test("--min-severity shortens the report, and not what the gate sees", async () => {
+  const args = ["scan", "-", "--data", data, "--json", "--min-severity", "high", "--fail-on", "kev"];
+  const { status, stdout } = await run(args, { input: INVENTORY });
+  expect([status, JSON.parse(stdout)]).toMatchObject([2, { matched_cves: 2, filtered: { findings: 1, cisa_kev: 1 } }]);
+});
+
 test("a server gives the same report as its data directory, again and again on one slot", async () => {
   const { key } = JSON.parse(await must("key", "create", "--plan", "solo", "--data", data, "--json"));
   const server = await start(["serve", "--data", data, "--listen", "127.0.0.1:0"]);

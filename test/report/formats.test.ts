@@ -1,78 +1,18 @@
 import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
-import { failures, FORMATS, parseConditions, summaryLine } from "../../src/report/mod.ts";
-
-const matched_by = { source: "osv", name: "a", range: "< 2.0" };
-const finding = (more = {}) => ({
-  slug: "a",
-  version: "1.0",
-  cve_id: "CVE-2024-0001",
-  cvss: 7.5,
-  severity: "HIGH",
-  patched_in: "2.0",
-  epss: 0.5,
-  cisa_kev: false,
-  has_exploit: false,
+import { atLeast, FORMATS, onlyFixed, summaryLine } from "../../src/report/mod.ts";
+import {
+  finding,
+  FULL,
+  MALICIOUS,
   matched_by,
-  ...more,
-});
-const ADVISORY = {
-  slug: "b",
-  version: "3",
-  advisory_id: "GHSA-1",
-  summary: "Bad",
-  cvss: null,
-  severity: "LOW",
-  patched_in: "",
-  matched_by,
-};
-const UNCHECKED = {
-  slug: "c",
-  version: "dev",
-  vendor: "npm",
-  product: "c",
-  reason: "version_not_comparable",
-  message: "No version.",
-};
-const RATED_BY_ADVISORY = finding({ cvss: 7.3, severity: "HIGH", advisory_rating: { cvss: 7.3, severity: "HIGH" } });
-const UNDECIDED = { slug: "a", version: "1.0", ids: ["CVE-2024-0009"], cisa_kev: true };
-const SNAPSHOT = { id: "main-1", built_at: "2026-01-02T03:04:05Z", stale: false, lacks: [] };
-const outcome = (more = {}) => ({
-  matched_cves: 0,
-  checked: 2,
-  results: [],
-  advisories: [],
-  unchecked: [],
-  upgrades: [],
-  warnings: [],
-  snapshot: SNAPSHOT,
-  ...more,
-});
-const print = (format, result, more = {}) =>
-  FORMATS[format]({ file: "my dir/bom.json", outcome: result, failed: [], showUnchecked: false, ...more });
-
-const FULL = outcome({
-  results: [
-    finding({ cisa_kev: true, cvss: 5, severity: "MEDIUM" }),
-    finding({
-      cve_id: "CVE-2024-0002",
-      cvss: null,
-      severity: "NONE",
-      epss: 0,
-      patched_in: "",
-      matched_by: { ...matched_by, guesses: ["no bounds"] },
-    }),
-  ],
-  advisories: [ADVISORY],
-  unchecked: [UNCHECKED],
-  upgrades: [{ slug: "a", version: "1.0", upgrade_to: "2.0", unfixed: 1 }, {
-    slug: "b",
-    version: "3",
-    upgrade_to: "",
-    unfixed: 1,
-  }],
-  warnings: ["Mind this."],
-});
+  outcome,
+  print,
+  RATED_BY_ADVISORY,
+  SNAPSHOT,
+  UNCHECKED,
+  UNDECIDED,
+} from "./support.ts";
 
 test("the table shows findings, guesses, upgrades, the unchecked and a summary", () => {
   expect(print("table", FULL)).toMatchInlineSnapshot(`
@@ -166,26 +106,35 @@ test("JSON keeps a name exactly, and SARIF makes no link of it", () => {
   expect(JSON.parse(print("sarif", result)).runs[0].results[0].message.text).toContain("\\[link\\](x)");
 });
 
-test.each([
-  ["critical", { results: [finding()] }, []],
-  ["HIGH", { results: [finding()] }, ["1 finding rated high or above"]],
-  ["low", { advisories: [ADVISORY] }, ["1 finding rated low or above"]],
-  ["medium", { advisories: [ADVISORY] }, []],
-  ["critical", { results: [finding({ cvss: null, severity: "NONE" })] }, [
-    "1 unscored finding that could be as severe",
-  ]],
-  ["low", { results: [finding({ cvss: 0, severity: "NONE" })] }, []],
-  ["kev", { results: [finding()] }, []],
-  ["kev,unchecked", FULL, ["1 finding in KEV", "1 unchecked component"]],
-  ["critical", { results: [RATED_BY_ADVISORY] }, []],
-  ["high", { results: [RATED_BY_ADVISORY] }, ["1 finding rated high or above"]],
-  ["kev", { undecided: [UNDECIDED] }, ["1 component with a flaw in KEV that could not be judged"]],
-  ["kev,unchecked", { undecided: [{ ...UNDECIDED, cisa_kev: false }] }, ["1 component checked only in part"]],
-  ["kev", { snapshot: { ...SNAPSHOT, lacks: ["epss"] } }, []],
-  ["any", FULL, ["3 findings"]],
-  ["any", { unchecked: [UNCHECKED] }, []],
-  ["kev", { checked: 0 }, ["no component could be checked"]],
-  ["stale", { snapshot: { ...SNAPSHOT, stale: true } }, ["the data is stale"]],
-])("--fail-on %s, case %#", (conditions, more, reasons) => {
-  expect(failures(outcome(more), parseConditions(conditions))).toEqual(reasons);
+test("with no KEV data, no format says that nothing is in KEV", () => {
+  const result = outcome({ results: [finding()], snapshot: { ...SNAPSHOT, lacks: ["kev"] } });
+  expect(print("table", result)).toMatch(/ unknown +2\.0\n[^]*\(1 high; KEV status unknown\)/);
+  expect(parse(print("csv", result), { columns: true })[0].cisa_kev).toBe("unknown");
+});
+
+test.each(Object.keys(FORMATS))("%s carries the hosts and what the distribution says", (format) => {
+  const results = [finding({ hosts: ["web-1"], distro_rating: "negligible", fix_state: "will not fix" })];
+  const text = print(format, outcome({ results, unchecked: [{ ...UNCHECKED, hosts: ["plc-7"] }] }));
+  for (const words of ["web-1", "plc-7", "negligible", "will not fix"]) expect(text).toContain(words);
+});
+
+test("SARIF has what GitHub's import needs, and points at the files of a folder", () => {
+  const results = ["a", "b"].map((slug) => finding({ slug, locations: [`/${slug}/package-lock.json`] }));
+  const [run] = JSON.parse(print("sarif", outcome({ results }), { file: "app", isFolder: true })).runs;
+  expect(run.tool.driver.rules).toMatchObject([{
+    fullDescription: { text: expect.any(String) },
+    help: { text: expect.any(String) },
+  }]);
+  expect(new Set(run.results.map((result) => result.partialFingerprints.primaryLocationLineHash)).size).toBe(2);
+  expect(run.results[1].locations[0].physicalLocation.artifactLocation.uri).toBe("app/b/package-lock.json");
+});
+
+test("filters count what they take out, and keep the unscored and the malicious", () => {
+  const all = { ...FULL, advisories: [...FULL.advisories, MALICIOUS] };
+  const ids = ({ results, advisories }) => [...results, ...advisories].map((row) => row.cve_id ?? row.advisory_id);
+  expect(ids(onlyFixed(all))).toEqual(["CVE-2024-0001", "MAL-1"]);
+  expect(ids(atLeast(all, "HIGH"))).toEqual(["CVE-2024-0002", "MAL-1"]);
+  expect(summaryLine(atLeast(onlyFixed(FULL), "HIGH"))).toMatch(
+    /^No findings pass the filter\. 3 filtered out \(1 in KEV\)/,
+  );
 });

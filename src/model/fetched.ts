@@ -14,6 +14,7 @@ const originSchema = z.looseObject({
   sha256: z.string().optional(),
   has_records: z.boolean().optional(),
   definition: z.string().optional().describe("A digest of what was asked for; the URL itself may hold a key"),
+  mirror: z.number().optional().describe("Which of its mirrors it came from, counting from 1"),
   validators: z.object({ etag: z.string().optional(), lastModified: z.string().optional() }).optional(),
 });
 export type Origin = z.infer<typeof originSchema>;

@@ -11,8 +11,11 @@ const LONGEST_SERIES = 1000;
 const PLAIN_NAME = /^[A-Za-z0-9][A-Za-z0-9._+-]{0,127}$/;
 const PLAIN_NAME_ADVICE = "use letters, digits and . _ + -, starting with a letter or digit";
 
+const urlSchema = z.string().regex(/^(https?:\/\/[^/]+\/|\$\{\w+\})/i, "give the http:// or https:// URL of a file");
+
 const fileSchema = z.strictObject({
-  url: z.string().regex(/^(https?:\/\/[^/]+\/|\$\{\w+\})/i, "give the http:// or https:// URL of a file"),
+  url: urlSchema,
+  mirrors: z.array(urlSchema).optional().describe("Other URLs of the same file, tried in order if the first fails"),
   name: z.string().optional(),
   keep: z.array(z.string()).min(1).optional().describe("Of a .tar.gz, the entries to keep"),
   yaml_keys: z.array(z.string()).min(1).optional().describe(
@@ -23,6 +26,9 @@ const fileSchema = z.strictObject({
     context.addIssue({ code: "custom", path: ["yaml_keys"], message: 'give "keep" too' });
   }
   const series = seriesOf(file.url);
+  if (file.mirrors?.some((mirror) => Boolean(seriesOf(mirror)) !== Boolean(series))) {
+    context.addIssue({ code: "custom", path: ["mirrors"], message: "give a mirror the same range as its url" });
+  }
   if (series && (series.last < series.first || series.last - series.first >= LONGEST_SERIES)) {
     context.addIssue({ code: "custom", path: ["url"], message: `a range must rise, by less than ${LONGEST_SERIES}` });
   } else if (!PLAIN_NAME.test(nameOf(file, series?.first))) {
@@ -107,6 +113,7 @@ export async function readCatalogue(file: string): Promise<Catalogue> {
 const HEADING = [
   ' The sources of "redoubt snapshot fetch". Edit this file and pass it back with --catalogue.',
   " In a URL, {1..3} stands for three files, and {1..3+} also for any higher numbers that the server has.",
+  " A file's mirrors are tried in order if its url fails. They are not sent the source's headers.",
   " In a URL or under headers, ${NAME} is read from the environment.",
 ].join("\n");
 

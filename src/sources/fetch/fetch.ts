@@ -107,7 +107,8 @@ class SourceFetch {
       return held !== undefined;
     }
     try {
-      const wanted = { source, path, held, url: urlOf(file, number), keep: file.keep, yamlKeys: file.yaml_keys };
+      const urls = [file.url, ...file.mirrors ?? []].map((url) => urlOf({ url }, number));
+      const wanted = { source, path, held, urls, keep: file.keep, yamlKeys: file.yaml_keys };
       const { origin, bytes, isNew } = await fetchFile(wanted, options);
       record.files[path] = origin;
       this.#current.add(path);

@@ -3,7 +3,7 @@ import { createReadStream } from "node:fs";
 import { mkdir, rename, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import process from "node:process";
-import { messageOf, RedoubtError } from "../../base/mod.ts";
+import { isFullDisk, messageOf, RedoubtError } from "../../base/mod.ts";
 import { CHUNK_SIZE, type Connection, download, hashFile, NetworkError, syncPath, webUrl } from "../../io/mod.ts";
 import type { Origin } from "../../model/mod.ts";
 import type { SourceFormat } from "../format.ts";
@@ -31,7 +31,8 @@ interface WantedFile {
   source: CatalogueSource;
   /** From the folder, with `/`. */
   path: string;
-  url: string;
+  /** The publisher's URL, then those of its mirrors. */
+  urls: string[];
   keep?: string[];
   yamlKeys?: string[];
   /** The record of the copy that the folder holds. */
@@ -46,37 +47,62 @@ interface FetchedFile {
 
 /** Brings one file up to date, and returns its new record. On any failure the old copy stays as it is. */
 export async function fetchFile(wanted: WantedFile, options: FetchOptions): Promise<FetchedFile> {
-  const { source, path, keep, yamlKeys } = wanted;
-  const [target, partial] = [join(options.out, path), join(options.out, PARTIAL_DIR, path)];
-  const definition = createHash("sha256").update(JSON.stringify([wanted.url, keep, ...yamlKeys ?? []])).digest("hex");
-  const isIntact = wanted.held?.definition === definition && wanted.held.sha256 === await hashFile(target);
-  const held = isIntact ? wanted.held : undefined;
+  const { source, path, urls, keep, yamlKeys } = wanted;
+  const definition = createHash("sha256").update(JSON.stringify([urls[0], keep, ...yamlKeys ?? []])).digest("hex");
+  const isIntact = wanted.held?.definition === definition &&
+    wanted.held.sha256 === await hashFile(join(options.out, path));
   const terms = { source: source.id, licence: source.licence, credit: source.credit, threat_type: source.threat_type };
-  if (held && isTooSoon(held, source)) return { origin: { ...held, ...terms }, bytes: 0, isNew: false };
+  const known = { ...isIntact && wanted.held, ...terms, definition };
+  if (isIntact && isTooSoon(wanted.held!, source)) {
+    return { origin: { ...wanted.held!, ...terms }, bytes: 0, isNew: false };
+  }
 
-  const fetched_at = new Date().toISOString();
+  const failures: unknown[] = [];
+  for (const mirror of urls.keys()) {
+    try {
+      const fetched = await fetchFrom(wanted, { ...known, fetched_at: new Date().toISOString() }, {
+        ...options,
+        mirror,
+      });
+      if (mirror > 0) options.onWarning(`${path}: ${messageOf(failures[0])}. It was fetched from a mirror.`);
+      return fetched;
+    } catch (error) {
+      if (options.signal?.aborted || isFullDisk(error)) throw error;
+      failures.push(error);
+    }
+  }
+  const [failure, ...ofMirrors] = failures as Error[];
+  for (const error of ofMirrors) failure!.message += `; mirror: ${messageOf(error)}`;
+  throw failure;
+}
+
+/** `known` is the record of the copy in place. `mirror` is the URL's place in the list, with 0 for the publisher's. */
+async function fetchFrom(
+  wanted: WantedFile,
+  known: Origin,
+  { mirror, ...options }: FetchOptions & { mirror: number },
+): Promise<FetchedFile> {
+  const { source, path, keep, yamlKeys } = wanted;
+  const partial = join(options.out, PARTIAL_DIR, path);
   await mkdir(dirname(partial), { recursive: true });
   options.onProgress(path, 0, 0);
-  const result = await download(resolveUrl(wanted.url), partial, {
+  const result = await download(resolveUrl(wanted.urls[mirror]!), partial, {
     ...options,
-    headers: resolveHeaders(source.headers ?? {}),
-    held: held?.validators,
+    // Headers may hold the publisher's key, and one server's validators mean nothing to another.
+    headers: mirror === 0 ? resolveHeaders(source.headers ?? {}) : {},
+    held: (known.mirror ?? 0) === mirror ? known.validators : undefined,
     // What is cut out may be attack code, so it is dropped on the way to the disk.
     store: keep && yamlKeys && ((body, size) => repackDownload(body, partial, { size, keep, yamlKeys })),
     maxBytes: Math.floor((source.max_size_mb ?? DEFAULT_MAX_SIZE_MB) * 1e6),
     onProgress: (bytes, total) => options.onProgress(path, bytes, total ?? 0),
     onRetry: (error, waitMs) => options.onWarning(`${path}: ${error.message}. Trying again in ${waitMs / 1000} s.`),
   });
-  if (result.kind === "unchanged") return { origin: { ...held, ...terms, fetched_at }, bytes: 0, isNew: false };
+  if (result.kind === "unchanged") return { origin: known, bytes: 0, isNew: false };
 
   const { validators, bytes } = result;
   const last_modified = new Date(validators.lastModified ?? NaN).toJSON() ?? undefined;
-  const origin = await install(
-    wanted,
-    { ...held, ...terms, fetched_at, last_modified, definition, validators },
-    options,
-  );
-  return { origin, bytes, isNew: origin.sha256 !== held?.sha256 };
+  const origin = await install(wanted, { ...known, last_modified, validators, mirror: mirror || undefined }, options);
+  return { origin, bytes, isNew: origin.sha256 !== known.sha256 };
 }
 
 /** Vets a finished download and puts it in place, unless `origin` says that the same bytes are there already. */

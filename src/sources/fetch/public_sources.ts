@@ -53,7 +53,11 @@ function cveSources(): CatalogueSource[] {
     }),
     source(KEV, {
       gives: "CVEs known to be exploited",
-      files: urls("https://www.cisa.gov/sites/default/files/feeds/known_exploited_vulnerabilities.json"),
+      files: [{
+        url: "https://www.cisa.gov/sites/default/files/feeds/known_exploited_vulnerabilities.json",
+        // cisa.gov refuses many cloud hosts.
+        mirrors: [`${RAW}/cisagov/kev-data/HEAD/known_exploited_vulnerabilities.json`],
+      }],
     }),
     source(EPSS, {
       gives: "EPSS scores",

@@ -228,3 +228,20 @@ test("a damaged record is rebuilt, and a newer one is refused", async () => {
   writeFileSync(join(out, "redoubt-fetched.json"), '{"format":2}');
   await expect(fetch({ id: "kev", files: ["kev.json"] })).rejects.toMatchObject({ code: "newer_format" });
 });
+
+test("a mirror is used when the publisher refuses, and is never sent its headers", async () => {
+  const seen = [];
+  const served = {
+    "kev.json": status(403),
+    "mirror.json": (request, response) => seen.push(request.headers["auth-key"]) && sendFile(request, response, KEV),
+  };
+  const { fetch, out, url } = await upstream(served);
+  const files = [{ url: "kev.json", mirrors: [`${url}/gone.json`, `${url}/mirror.json`] }];
+  const source = { id: "kev", headers: { "Auth-Key": "secret" }, files };
+  expect(outcomes(await fetch(source))).toEqual(["updated"]);
+  expect(readFileSync(join(out, "kev/kev.json"))).toEqual(KEV);
+  expect((await fetch(source)).sources).toMatchObject([{ outcome: "unchanged", downloaded_bytes: 0 }]);
+  expect(seen).toEqual([undefined, undefined]);
+  served["mirror.json"] = status(500);
+  expect((await fetch(source)).sources[0].failures[0].message).toMatch(/403; mirror: .*404; mirror: .*500/);
+});

@@ -1,4 +1,4 @@
-import type { Assumption, Evidence } from "../model/mod.ts";
+import { type Assumption, type Evidence, kindOfSource } from "../model/mod.ts";
 import { type Candidate, nameOf } from "./candidate.ts";
 import { type Hit, isUnbounded } from "./claims.ts";
 import type { RankedRule } from "./rules.ts";
@@ -10,7 +10,7 @@ export function evidenceOf(
 ): Evidence {
   const { claim, id } = rule;
   const [space = "", vendor, product] = candidate.key.split("|");
-  const isDistro = claim.source === "secdb" || claim.source === "tracker" || claim.source === "erratum";
+  const isDistro = kindOfSource(claim.source) === "distro";
   const assumptions: Assumption[] = [...candidate.assumptions];
   const assume = (assumption: Assumption | false | undefined): void =>
     void (assumption && assumptions.push(assumption));

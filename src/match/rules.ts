@@ -1,6 +1,6 @@
 /** The claims about a package's products, parsed once and grouped by flaw. */
 import type { ProductRows } from "../dataset/mod.ts";
-import { CLAIM_SOURCES } from "../model/mod.ts";
+import { rankOfSource } from "../model/mod.ts";
 import type { Scheme } from "../versions/mod.ts";
 import type { Candidate } from "./candidate.ts";
 import { compileClaim, type Rule } from "./claims.ts";
@@ -45,8 +45,7 @@ function compileRows({ key: product, rows, scheme }: Candidate): RulesByFlaw {
   for (const [id, claims] of rows) {
     for (const claim of claims) {
       const { spans, except, unsure, singles, isUnderstood } = compileClaim(claim, scheme, parse);
-      const known = CLAIM_SOURCES.indexOf(claim.source);
-      const rank = known < 0 ? CLAIM_SOURCES.length : known;
+      const rank = rankOfSource(claim.source);
       const rule = { claim, scheme, spans, except, unsure, singles, isUnderstood, rank, product, id };
       for (const flaw of claim.cves ?? [id]) flaws.get(flaw)?.push(rule) ?? flaws.set(flaw, [rule]);
     }

@@ -7,23 +7,42 @@ export interface VersionRange {
   through?: string;
 }
 
-/**
- * Who may speak of a product, highest first: the site's overlay; Alpine's secdb; a distribution's record of one CVE;
- * its errata; an ecosystem's advisory; Anchore's override; NVD; the CNA; an ADP; and KEV, which names no versions.
- */
-export const CLAIM_SOURCES = [
-  "site",
-  "secdb",
-  "tracker",
-  "erratum",
-  "osv",
-  "anchore",
-  "nvd",
-  "cna",
-  "adp",
-  "kev",
-] as const;
-export type ClaimSource = typeof CLAIM_SOURCES[number];
+/** What a source of claims is. Its licence, credit and age limit are in the `SourceInfo` of each reader that uses it. */
+interface ClaimSourceInfo {
+  /** How it names products, for a record's readable fields. Without one, it adds no product to them. */
+  kind?: AffectedProduct["source"];
+}
+
+/** Who may speak of a product, the highest rank first. The key is the label that `matched_by` shows. */
+export const CLAIM_SOURCES = {
+  /** The site's overlay. */
+  site: {},
+  /** Alpine's list of fixes. */
+  secdb: { kind: "distro" },
+  /** A distribution's record of one CVE. */
+  tracker: { kind: "distro" },
+  erratum: { kind: "distro" },
+  /** An ecosystem's advisory. */
+  osv: { kind: "ecosystem" },
+  anchore: { kind: "cpe" },
+  nvd: { kind: "cpe" },
+  cna: { kind: "cna" },
+  adp: { kind: "cna" },
+  /** It names no versions. */
+  kev: {},
+} satisfies Record<string, ClaimSourceInfo>;
+export type ClaimSource = keyof typeof CLAIM_SOURCES;
+
+const RANKS = new Map(Object.keys(CLAIM_SOURCES).map((source, rank) => [source, rank]));
+
+/** 0 is the highest. A source that this release does not know comes last. */
+export function rankOfSource(source: ClaimSource): number {
+  return RANKS.get(source) ?? RANKS.size;
+}
+
+export function kindOfSource(source: ClaimSource): ClaimSourceInfo["kind"] {
+  return (CLAIM_SOURCES[source] as ClaimSourceInfo | undefined)?.kind;
+}
 
 /** Which versions of one product a source holds to be affected by one flaw. One that lists nothing says "none". */
 export interface Claim {
@@ -69,7 +88,7 @@ const RANGE_MEMBERS: Record<keyof VersionRange, true> = { from: true, after: tru
 /** False for a claim from a newer builder, whose source or members this release can't interpret. */
 export function isKnownClaim(claim: Claim): boolean {
   const areKnown = (ranges: VersionRange[] = []): boolean => ranges.every((range) => hasOnly(range, RANGE_MEMBERS));
-  return CLAIM_SOURCES.includes(claim.source) && hasOnly(claim, CLAIM_MEMBERS) &&
+  return RANKS.has(claim.source) && hasOnly(claim, CLAIM_MEMBERS) &&
     areKnown(claim.ranges) && areKnown(claim.except) && areKnown(claim.unsure);
 }
 

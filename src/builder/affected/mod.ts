@@ -59,8 +59,7 @@ export class AffectedWriter {
     }
     const named = [...site, ...makers.length > 0 ? makers : kevStatements(facts)];
     this.#links.learn(named);
-    const rating = advisories.find((advisory) => advisory.id === id && advisory.details)?.details;
-    if (rating) this.rows.put("advisory", id, rating);
+    this.#putDetails(id, advisories.filter((advisory) => advisory.id === id));
     // Other advisories' rows are written once, by `addAdvisory`, however many CVEs each has.
     const lines = this.#putRows(id, [...named, ...own]);
     for (const [key, claims] of claimsByProduct(others)) lines.push(key + JSON.stringify(claims));
@@ -71,8 +70,7 @@ export class AffectedWriter {
   addAdvisory(parts: Advisory[]): void {
     const { id } = parts[0]!;
     this.#putRows(id, parts.flatMap(({ statements }) => statements.map(withRanges)));
-    const details = parts.find((part) => part.details)?.details;
-    if (details) this.rows.put("advisory", id, details);
+    this.#putDetails(id, parts);
   }
 
   notes(): AffectedNotes {
@@ -89,6 +87,15 @@ export class AffectedWriter {
       if (!this.#ranged.has(advisory)) this.#ranged.set(advisory, advisory.statements.map(withRanges));
       return this.#ranged.get(advisory)!;
     });
+  }
+
+  /** The first rating among the records of one id, with the aliases of them all. */
+  #putDetails(id: string, records: Advisory[]): void {
+    const all = records.flatMap(({ details }) => details ?? []);
+    const details = all.find(({ severity }) => severity !== "NONE") ?? all[0];
+    if (!details) return;
+    const aliases = [...new Set(all.flatMap(({ aliases = [] }) => aliases))].sort();
+    this.rows.put("advisory", id, aliases.length > 0 ? { ...details, aliases } : details);
   }
 
   /** Returns a line for each row, for the digest. */

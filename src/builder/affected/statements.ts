@@ -1,9 +1,9 @@
 import { RedoubtError } from "../../base/mod.ts";
 import {
   type AffectedProduct,
-  type ClaimSource,
   type CveFacts,
   isVendorSpace,
+  kindOfSource,
   productKey,
   type SiteProduct,
   type Statement,
@@ -71,17 +71,6 @@ function siteSpace({ vendor, product }: SiteProduct): string | undefined {
   return ecosystemNamed(vendor)?.name ?? VENDOR_SPACE;
 }
 
-const KINDS: Partial<Record<ClaimSource, AffectedProduct["source"]>> = {
-  anchore: "cpe",
-  nvd: "cpe",
-  cna: "cna",
-  adp: "cna",
-  osv: "ecosystem",
-  secdb: "distro",
-  tracker: "distro",
-  erratum: "distro",
-};
-
 /** The vulnerable products among the statements, each once, in the statements' order. The site's word replaces the rest. */
 export function affectedProducts(statements: Statement[]): AffectedProduct[] {
   const products = new Map<string, AffectedProduct>();
@@ -90,7 +79,7 @@ export function affectedProducts(statements: Statement[]): AffectedProduct[] {
     const { space, vendor, product, versions = [], words = [] } = statement;
     const isSite = statement.source === "site";
     if (!isSite && overruled.has(productKey(statement))) continue;
-    const source = isSite ? kindOfSpace(space) : KINDS[statement.source];
+    const source = isSite ? kindOfSpace(space) : kindOfSource(statement.source);
     const ranges = statement.ranges ?? (statement.by_default ? gapsBetween(statement.except ?? []) : []);
     const isNamed = ranges.length + versions.length + words.length > 0 || statement.by_default || statement.unsure;
     if (!source || !isNamed) continue;

@@ -38,6 +38,10 @@ export class FactStore {
     }
   }
 
+  idsOf(kind: FactKind): Iterable<string> {
+    return this.#kinds.get(kind)?.keys() ?? [];
+  }
+
   /** Every fact of a kind, in the order of their ids. */
   *all<K extends FactKind>(kind: K): Generator<Fact<K>> {
     for (const entry of [...this.#kinds.get(kind)?.values() ?? []].sort(byId)) {

@@ -4,8 +4,9 @@ import type { WorkerPool } from "./worker_pool.ts";
 import { EpssScores } from "./epss_scores.ts";
 import { FactFiles } from "./fact_files.ts";
 import { FactStore } from "./fact_store.ts";
-import type { Findings } from "./intake.ts";
+import type { BatchResult } from "./intake.ts";
 import { SourceTally } from "./report.ts";
+import { mergeUnreadable, type Unreadable } from "./unreadable.ts";
 
 /** Each batch leaves a file of facts, and merging keeps them all open. */
 const BATCHES = 64;
@@ -44,8 +45,8 @@ export async function gather(
   const jobs = await Promise.all(
     batches.map((files, at) => pool.start("readFiles", { files, declarations }, (bytes) => advance(at, bytes))),
   );
-  for (const [at, findings] of jobs.entries()) {
-    gathered.add(await findings());
+  for (const [at, result] of jobs.entries()) {
+    gathered.add(await result());
     advance(at, sizeOf(batches[at]!));
   }
 }
@@ -59,27 +60,29 @@ export class Gathered implements Disposable {
   notData: string[] = [];
   notices: string[] = [];
   unknownFiles: string[] = [];
+  unreadable: Unreadable = [];
 
-  add(findings: Findings): void {
-    for (const counts of findings.counts) {
+  add(batch: BatchResult): void {
+    for (const counts of batch.counts) {
       if (!this.#tallies.has(counts.info.id)) this.#tallies.set(counts.info.id, new SourceTally(counts.info));
       this.#tallies.get(counts.info.id)!.absorb(counts);
     }
-    const file = this.facts.files.files.push(findings.factFile) - 1;
+    const file = this.facts.files.files.push(batch.factFile) - 1;
     let start = 0;
-    for (const [kind, id, modified, cves, createsRecord, end, source, isCounted] of findings.facts) {
+    for (const [kind, id, modified, cves, createsRecord, end, source, isCounted] of batch.facts) {
       const tally = isCounted ? this.#tallies.get(source)! : uncounted(source);
       this.facts.add({ kind, id, modified, cves, createsRecord, place: [file, start, end], tally });
       start = end;
     }
-    for (const { source, date, ids, scores } of findings.epss) {
+    for (const { source, date, ids, scores } of batch.epss) {
       const tally = this.#tallies.get(source)!;
       ids.forEach((id, at) => this.epss.add(id, { score: scores[at]!, date, tally }));
     }
-    if (findings.ipFile) this.ipFiles.push(findings.ipFile);
-    this.notData = this.notData.concat(findings.notData);
-    this.notices = this.notices.concat(findings.notices);
-    this.unknownFiles = this.unknownFiles.concat(findings.unknownFiles);
+    if (batch.ipFile) this.ipFiles.push(batch.ipFile);
+    this.notData = this.notData.concat(batch.notData);
+    this.notices = this.notices.concat(batch.notices);
+    this.unknownFiles = this.unknownFiles.concat(batch.unknownFiles);
+    this.unreadable = mergeUnreadable([...this.unreadable, ...batch.unreadable]);
   }
 
   /** In the order of the sources' ids. */

@@ -18,8 +18,10 @@ import type { Workplace } from "./context.ts";
 import type { FactFile } from "./fact_files.ts";
 import { IpCollector } from "./ip/collector.ts";
 import { type Counts, SourceTally } from "./report.ts";
+import { type Unreadable, UnreadableRecords } from "./unreadable.ts";
 
 const NOT_DATA = /(^|[-_.])(licen[cs]e|copying|notice|readme|changelog|terms)([-_.]|$)|\.(md|minisig|sha256|meta)$/i;
+const NAMED_LIKE_AN_ADVISORY = /^[a-z]+-[\w:.-]+\.(json|ya?ml)$/i;
 const UNKNOWN_FILES_NAMED = 3;
 
 /** A fact less its data, which ends at byte `end` of the batch's file and starts where the one before it ends. */
@@ -43,7 +45,7 @@ interface EpssColumns {
 }
 
 /** What a batch of files held. */
-export interface Findings {
+export interface BatchResult {
   factFile: FactFile;
   facts: FactHead[];
   epss: EpssColumns[];
@@ -54,12 +56,13 @@ export interface Findings {
   /** What readers have to say of whole files. */
   notices: string[];
   unknownFiles: string[];
+  unreadable: Unreadable;
 }
 
 export async function readFiles(
   { files, declarations }: { files: DiskFile[]; declarations: IpDeclarations },
   { stem, progress }: Workplace,
-): Promise<Findings> {
+): Promise<BatchResult> {
   const ip = ipFormats(declarations);
   const path = `${stem}.facts`;
   using factFile = new FileWriter(path);
@@ -82,6 +85,7 @@ export async function readFiles(
     notData: intake.notData,
     notices: ip.warnings,
     unknownFiles: intake.unknownFiles(),
+    unreadable: intake.unreadable.list(),
   };
 }
 
@@ -92,6 +96,7 @@ class Intake {
   readonly ips = new IpCollector();
   readonly tallies = new Map<string, SourceTally>();
   readonly notData: string[] = [];
+  readonly unreadable = new UnreadableRecords();
   /** By the file on disk, so that one repository's archive gives one warning. */
   readonly #unknown = new Map<string, { count: number; paths: string[] }>();
   #isStoring = false;
@@ -110,7 +115,7 @@ class Intake {
     } catch (error) {
       // A fact that could not be stored is no bad record, and others may have gone with it.
       if (!format.oneRecordPerFile || this.#isStoring) throw error;
-      sink.skip("unreadable record", `${file.path}: ${messageOf(error)}`);
+      sink.unreadable("unreadable record", `${file.path}: ${messageOf(error)}`);
     }
   }
 
@@ -127,6 +132,7 @@ class Intake {
       throw new Error("it is empty. Download it again");
     }
     if (!isInArchive && /\.(gz|tgz|zip|tar)$/i.test(file.name)) throw new Error("it is no archive. Download it again");
+    if (NAMED_LIKE_AN_ADVISORY.test(file.name)) this.unreadable.add(file.diskPath);
     const unknown = this.#unknown.get(file.diskPath) ?? { count: 0, paths: [] };
     this.#unknown.set(file.diskPath, unknown);
     if (++unknown.count <= UNKNOWN_FILES_NAMED) unknown.paths.push(file.path);
@@ -154,6 +160,7 @@ class Intake {
         this.factFile.write(json);
         this.#isStoring = false;
         if (!isAboutFile) take(modified);
+        this.unreadable.noteRead(file.diskPath, source.id, data);
         this.facts.push([kind, id, modified, cves, createsRecord, this.factFile.size, source.id, !isAboutFile]);
       },
       epss: (id, score, date) => {
@@ -170,6 +177,10 @@ class Intake {
         this.ips.add(fact, source.id);
       },
       skip: (reason, example) => tally().skip(reason, example),
+      unreadable: (reason, example) => {
+        tally().skip(reason, example);
+        this.unreadable.add(file.diskPath, source.id);
+      },
       dated: (time) => tally().dated(time),
       from: (other) => this.#sink(other, file, counted),
     };

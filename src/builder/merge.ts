@@ -26,7 +26,7 @@ export async function merge(
     for (const table of tables) payload.insert(table, mergeRuns(runs.filter((run) => run.table === table)));
   };
   progress("Merging addresses", 0, 1);
-  const newestDate = tallies.map(({ contentDate }) => contentDate).sort().at(-1) ?? "";
+  const newestDate = tallies.map(({ date, fetchedAt }) => date || fetchedAt).sort().at(-1) ?? "";
   const addresses = await pool.start("mergeAddresses", { ipFiles, newestDate });
 
   const cves = facts.groupByCve();

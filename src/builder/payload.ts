@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { RedoubtError } from "../base/mod.ts";
-import { PayloadWriter } from "../snapshot/mod.ts";
+import { countByYear, PayloadWriter } from "../snapshot/mod.ts";
 import { type DiskFile, fetchGaps, listFiles, readIpDeclarations } from "../sources/mod.ts";
 import type { Progress } from "./context.ts";
 import { WorkerPool } from "./worker_pool.ts";
@@ -26,9 +26,9 @@ export interface BuildInputs {
 }
 
 /** Past this many workers, a build waits for the one process that writes the database. */
-const MOST_HELPERS = 4;
+const MOST_WORKERS = 4;
 /** With less input, workers spend more time in starting and warming up than they save. */
-const LEAST_BYTES_FOR_HELPERS = 16 << 20;
+const LEAST_BYTES_FOR_WORKERS = 16 << 20;
 
 /** Reads the inputs and writes the payload database. The same inputs give the same file, in any order. */
 export async function buildPayload(file: string, inputs: BuildInputs): Promise<BuildReport> {
@@ -58,7 +58,17 @@ export async function buildPayload(file: string, inputs: BuildInputs): Promise<B
       throw new RedoubtError("no_records", `Cannot build: the inputs hold no CVE, advisory or address. ${cause}`);
     }
     const sources = gathered.tallies.map((tally) => tally.report());
-    return { cves: cve, ips: ip, sources, coverage, not_data: gathered.notData, missing_downloads: missing, warnings };
+    return {
+      cves: cve,
+      ips: ip,
+      sources,
+      coverage,
+      nvd_years: countByYear(gathered.facts.idsOf("nvd")),
+      unreadable: gathered.unreadable,
+      not_data: gathered.notData,
+      missing_downloads: missing,
+      warnings,
+    };
   } finally {
     rmSync(dir, { recursive: true, force: true });
   }
@@ -67,7 +77,7 @@ export async function buildPayload(file: string, inputs: BuildInputs): Promise<B
 function workersFor(files: DiskFile[], jobs: BuildInputs["jobs"] = 1): number {
   // Such a path as /dev/stdin means another file in another process.
   if (files.some(({ diskPath }) => /^\/(proc\/|dev\/(stdin|fd\/))/.test(diskPath))) return 0;
-  const auto = sizeOf(files) < LEAST_BYTES_FOR_HELPERS ? 1 : Math.min(MOST_HELPERS, availableParallelism());
+  const auto = sizeOf(files) < LEAST_BYTES_FOR_WORKERS ? 1 : Math.min(MOST_WORKERS, availableParallelism());
   const count = jobs === "auto" ? auto : jobs;
   return count > 1 ? count : 0;
 }

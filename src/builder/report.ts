@@ -1,5 +1,12 @@
 import { DAY_MS, isoTime } from "../base/mod.ts";
-import { blankCve, type Origin, type SourceEntry, type SourceInfo, type StoredCve } from "../model/mod.ts";
+import {
+  blankCve,
+  type Origin,
+  type SnapshotCoverage,
+  type SourceEntry,
+  type SourceInfo,
+  type StoredCve,
+} from "../model/mod.ts";
 
 export interface SourceReport extends SourceEntry {
   files: number;
@@ -11,7 +18,7 @@ export interface SourceReport extends SourceEntry {
   skipped: { reason: string; count: number; example: string }[];
 }
 
-export interface BuildReport {
+export interface BuildReport extends Pick<SnapshotCoverage, "nvd_years" | "unreadable"> {
   cves: number;
   ips: number;
   sources: SourceReport[];
@@ -61,7 +68,7 @@ export class SourceTally {
     if (origin.licence) this.#licences.add(origin.licence);
     if (origin.credit) this.#credits.add(origin.credit);
     const fetched = isoTime(origin.fetched_at);
-    this.#downloaded({ published: isoTime(origin.last_modified) || fetched, fetched });
+    this.#downloaded({ published: isoTime(origin.last_modified), fetched });
   }
 
   #downloaded({ published, fetched }: { published: string; fetched: string }): void {
@@ -112,16 +119,18 @@ export class SourceTally {
     this.skip(reason, example);
   }
 
-  /** A source that may rightly be quiet for months is as fresh as its download, where that is known. */
+  /**
+   * The date of the newest content or, failing that, the one that its server gave; `""` if there is neither. A download's
+   * own time would make a frozen mirror look new, so it can only make the date earlier.
+   */
   get date(): string {
-    const isDatedByDownload = !this.info.selfDated && this.#oldestDownload <= this.#latestBelievable;
-    return (isDatedByDownload && this.#oldestDownload) || this.contentDate;
-  }
-
-  /** The date of the newest data, but no later than the part of it that was downloaded longest ago. */
-  get contentDate(): string {
     const newest = this.#newest || this.#newestDownload;
     return this.#oldestDownload !== "" && this.#oldestDownload < newest ? this.#oldestDownload : newest;
+  }
+
+  /** When its oldest file was downloaded, or `""`. */
+  get fetchedAt(): string {
+    return this.#oldestDownload;
   }
 
   report(): SourceReport {
@@ -133,6 +142,7 @@ export class SourceTally {
       id: this.info.id,
       title: this.info.title,
       date: this.date,
+      fetched_at: this.fetchedAt || undefined,
       records: merged,
       licence: joined(this.info.licence, this.#licences),
       credit: joined(this.info.credit, this.#credits),

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { type Manifest, sourceEntrySchema } from "../model/mod.ts";
-import { requireBase, type SealOptions, sealSnapshot } from "../snapshot/mod.ts";
+import { countSpaces, Payload, requireBase, type SealOptions, sealSnapshot } from "../snapshot/mod.ts";
 import { type BuildInputs, buildPayload } from "./payload.ts";
 import type { BuildReport } from "./report.ts";
 
@@ -42,8 +42,14 @@ export async function buildSnapshot(out: string, options: BuildOptions): Promise
     sources,
     missingDownloads: report.missing_downloads,
     kevRecords: report.coverage.cisa_kev,
+    coverage: coverageOf(payload, report),
     builtAt,
     expiresAt,
   });
   return { ...sealed, report };
+}
+
+function coverageOf(file: string, { nvd_years, unreadable }: BuildReport): Manifest["coverage"] {
+  using payload = new Payload(file);
+  return { spaces: countSpaces(payload), nvd_years, unreadable };
 }

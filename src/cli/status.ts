@@ -1,24 +1,27 @@
 import type { Command } from "commander";
 import { table } from "../base/mod.ts";
-import type { Status } from "../model/mod.ts";
+import { some, type Status, yearsInWords } from "../model/mod.ts";
 import { readStatus, requireDataDir } from "../store/mod.ts";
 import { dataOption, jsonOption, report } from "./common.ts";
 
 export function addStatus(parent: Command): void {
   parent.command("status")
-    .description("show the live snapshot, each source's age and the last import")
+    .description("show the live snapshot, each source's age, the coverage and the last import")
     .addOption(dataOption())
     .addOption(jsonOption())
     .action(async (flags: { data: string; json?: boolean }) => {
       await requireDataDir(flags.data);
       const status = await readStatus(flags.data);
       const warnings = status.warnings.map((warning) => `Warning: ${warning}`);
-      const paragraphs = [summary(status), sources(status), warnings].filter((lines) => lines.length > 0);
+      const paragraphs = [summary(status), sources(status), coverage(status), warnings].filter((lines) =>
+        lines.length > 0
+      );
       report(flags, status, () => paragraphs.flatMap((lines) => ["", ...lines]).slice(1));
     });
 }
 
-function summary({ snapshot, stale, counts, last_import: last }: Status): string[] {
+function summary(status: Status): string[] {
+  const { snapshot, counts, last_import: last } = status;
   const lastImport = [
     "Last import",
     last ? `${last.outcome.replace("_", " ")} at ${last.at}: ${last.message}` : "none",
@@ -26,13 +29,47 @@ function summary({ snapshot, stale, counts, last_import: last }: Status): string
   if (!snapshot) return table([["Snapshot", "none"], lastImport]);
   const withheld = counts.withheld_ips > 0 ? ` (${counts.withheld_ips} withheld)` : "";
   return table([
-    ["Snapshot", `${snapshot.id} (${snapshot.name}, sequence ${snapshot.sequence}), ${stale ? "STALE" : "fresh"}`],
+    ["Snapshot", `${snapshot.id} (${snapshot.name}, sequence ${snapshot.sequence}), ${freshness(status)}`],
     ["Built", snapshot.built_at],
     ["Expires", snapshot.expires_at],
     ["Served since", snapshot.as_of || "not yet"],
     ["Signed by", `${snapshot.signed_by}${snapshot.signer_trusted ? "" : " (no longer trusted)"}`],
     ["Records", `${counts.cves} CVEs, ${counts.ips} addresses and ranges${withheld}`],
     lastImport,
+  ]);
+}
+
+function freshness({ stale, sources }: Status): string {
+  if (stale) return "STALE";
+  const undated = sources.filter(({ age_days, max_age_days }) => age_days === null && max_age_days !== null);
+  return undated.length > 0 ? `not expired; age unknown for ${some(undated.map(({ id }) => id))}` : "fresh";
+}
+
+/** One line for each ecosystem, and one for each distribution's releases. */
+function coverage({ coverage, snapshot }: Status): string[] {
+  if (!coverage) return snapshot ? ["Coverage is not stated in a snapshot of format 1."] : [];
+  const total = (counts: Record<string, number>): number => Object.values(counts).reduce((sum, each) => sum + each, 0);
+  const rows = new Map<string, { count: number; full: string[]; thin: string[] }>();
+  const spaces = Object.entries(coverage.spaces).sort(([a], [b]) => a.localeCompare(b, "en", { numeric: true }));
+  for (const [space, counts] of spaces) {
+    const [name = "", ...release] = space.split(":");
+    const row = rows.get(name) ?? { count: 0, full: [], thin: [] };
+    row.count += total(counts);
+    row[coverage.thin.includes(space) ? "thin" : "full"].push(release.join(":"));
+    rows.set(name, row);
+  }
+  const listed = (label: string, items: string[]): string[] =>
+    items.length > 0 ? [`${label} ${items.join(" ")}`.trim()] : [];
+  const missing = coverage.nvd_years_missing;
+  return table([
+    ["COVERAGE", "RECORDS", ""],
+    ["NVD", total(coverage.nvd_years), missing.length > 0 ? `THIN ${yearsInWords(missing)}` : "covered"],
+    ...[...rows].map(([name, { count, full, thin }]) => [
+      name,
+      count,
+      [...listed("covered", full), ...listed("THIN", thin)].join("; "),
+    ]),
+    ["Unreadable", coverage.unreadable.reduce((sum, { records }) => sum + records, 0), ""],
   ]);
 }
 
@@ -44,7 +81,7 @@ function sources({ sources }: Status): string[] {
       id,
       records,
       date.slice(0, 10) || "-",
-      age_days === null ? "-" : `${age_days.toFixed(1)} days`,
+      age_days === null ? "age unknown" : `${age_days.toFixed(1)} days`,
       stale ? "STALE" : "",
     ]),
   ]);

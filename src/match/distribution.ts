@@ -1,5 +1,5 @@
 import type { ProductIndex } from "../dataset/mod.ts";
-import type { Assumption, Coverage, Package, Warning } from "../model/mod.ts";
+import { type Assumption, type CoverageLevel, coverageLevel, type Package, type Warning } from "../model/mod.ts";
 import { type Distro, type Release, releaseSpace } from "../naming/mod.ts";
 import { type Scheme, SCHEMES } from "../versions/mod.ts";
 import type { Candidate, Identity } from "./candidate.ts";
@@ -7,10 +7,6 @@ import type { Rule } from "./claims.ts";
 import { byAge } from "./release.ts";
 import { type AdvisedPackage, packagesOf } from "./source_package.ts";
 
-/** A release with less than this share of the records of its distribution's best-covered one is covered in part. */
-const FULL_COVERAGE = 0.1;
-/** These publish a record for each CVE, so errata alone leave out whatever has no fix. */
-const HAS_TRACKER = new Set(["Debian", "Ubuntu", "Alpine"]);
 const OTHER_BUILDER = /nodesource|pgdg|ppa\d|sury|~(?:bookworm|bullseye|trixie|jammy|focal|noble)/;
 const EPOCH = /^\d+:/;
 
@@ -43,7 +39,7 @@ export function identifyInDistro(index: ProductIndex, origin: Origin, pkg: Packa
     assumptions.push({ code: "release_of_version", release: title });
     warnings.push({ code: "releases_guessed", distro: distro.name });
   }
-  if (covered.get(release) === "part") warnings.push({ code: "thin_release", release: title });
+  if (covered.get(release) === "thin") warnings.push({ code: "thin_release", release: title });
   if (OTHER_BUILDER.test(pkg.version)) {
     assumptions.push({ code: "other_builder", distro: distro.name });
     warnings.push({ code: "other_builder", slug: pkg.product, distro: distro.name });
@@ -70,17 +66,13 @@ export function identifyInDistro(index: ProductIndex, origin: Origin, pkg: Packa
   return { reason: "unknown_product", code: "partly_covered", release: title };
 }
 
-const coverages = new WeakMap<ProductIndex, Map<Distro, Map<string, "full" | "part">>>();
+const coverages = new WeakMap<ProductIndex, Map<Distro, Map<string, CoverageLevel>>>();
 
-export function coveredReleases(index: ProductIndex, distro: Distro): Map<string, "full" | "part"> {
-  const known = coverages.get(index) ?? new Map<Distro, Map<string, "full" | "part">>();
+export function coveredReleases(index: ProductIndex, distro: Distro): Map<string, CoverageLevel> {
+  const known = coverages.get(index) ?? new Map<Distro, Map<string, CoverageLevel>>();
   if (!known.has(distro)) {
-    const own = [...index.coverage].filter(([space]) => space.startsWith(`${distro.name}:`));
-    const sizeOf = ({ records, errata }: Coverage): number => HAS_TRACKER.has(distro.name) ? records : records + errata;
-    const least = Math.max(1, ...own.map(([, coverage]) => sizeOf(coverage) * FULL_COVERAGE));
-    const releases = own.map(([space, coverage]) =>
-      [space.split(":")[1]!, sizeOf(coverage) >= least ? "full" : "part"] as const
-    );
+    const releases = [...index.coverage.keys()].filter((space) => space.startsWith(`${distro.name}:`))
+      .map((space) => [space.split(":")[1]!, coverageLevel(index.coverage, space)] as const);
     coverages.set(index, known.set(distro, new Map(releases)));
   }
   return known.get(distro)!;

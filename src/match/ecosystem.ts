@@ -1,5 +1,5 @@
 import type { ProductIndex } from "../dataset/mod.ts";
-import { type Assumption, type Package, rowKey, VENDOR_SPACE, type Warning } from "../model/mod.ts";
+import { type Assumption, coverageLevel, type Package, rowKey, VENDOR_SPACE, type Warning } from "../model/mod.ts";
 import { type Ecosystem, ecosystemNamed, packageName, squash } from "../naming/mod.ts";
 import { SCHEMES } from "../versions/mod.ts";
 import { assuming, type Candidate, type Identity } from "./candidate.ts";
@@ -7,9 +7,6 @@ import { assuming, type Candidate, type Identity } from "./candidate.ts";
 /** Those where a package's name is one word, as a product's is. */
 const FLAT_REGISTRIES = ["PyPI", "npm", "RubyGems", "crates.io"].map((name) => ecosystemNamed(name)!);
 const LEAST_SHARED = 3;
-/** The export of each of these has more than `LEAST_RECORDS` statements. */
-const LARGE_REGISTRIES = ["npm", "PyPI", "Maven", "Go", "RubyGems", "NuGet", "Packagist", "crates.io"];
-const LEAST_RECORDS = 500;
 
 /** A package of a registry, by its advisories; or, where they don't know it, by CPE names marked as that registry's. */
 export function identifyInEcosystem(index: ProductIndex, ecosystem: Ecosystem, pkg: Package): Identity {
@@ -22,23 +19,20 @@ export function identifyInEcosystem(index: ProductIndex, ecosystem: Ecosystem, p
     return { candidates: advised, unconfirmed: candidates, warnings: coverageWarnings(index, ecosystem) };
   }
 
-  const isCovered = Boolean(index.coverage.get(ecosystem.name)?.records);
+  const hasAdvisories = coverageLevel(index.coverage, ecosystem.name) !== "none";
   if (candidates.length > 0) {
     const onlyCpe: Warning = { code: "only_cpe_data", ecosystem: ecosystem.name };
-    return { candidates, warnings: isCovered ? coverageWarnings(index, ecosystem) : [onlyCpe] };
+    return { candidates, warnings: hasAdvisories ? coverageWarnings(index, ecosystem) : [onlyCpe] };
   }
-  return isCovered
+  return hasAdvisories
     ? { reason: "unknown_product", code: "library", ecosystem: ecosystem.name, name }
     : { reason: "no_data", code: "ecosystem", ecosystem: ecosystem.name };
 }
 
 /** An overlay can name a package, and so can another ecosystem's export, in an advisory that spans both. */
 export function coverageWarnings(index: ProductIndex, { name }: Ecosystem): Warning[] {
-  const recordsOf = (space: string): number => index.coverage.get(space)?.records ?? 0;
-  const records = recordsOf(name);
-  const least = Math.min(LEAST_RECORDS, Math.max(...LARGE_REGISTRIES.map(recordsOf)) / 10);
-  if (records > 0 && (records >= least || !LARGE_REGISTRIES.includes(name))) return [];
-  return [{ code: "thin_ecosystem", ecosystem: name, records }];
+  if (coverageLevel(index.coverage, name) === "full") return [];
+  return [{ code: "thin_ecosystem", ecosystem: name, records: index.coverage.get(name)?.records ?? 0 }];
 }
 
 /** The package, if its ecosystem's advisories name it. */

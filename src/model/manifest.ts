@@ -33,7 +33,8 @@ const count = z.number().int().nonnegative();
 export const sourceEntrySchema = z.object({
   id: z.string(),
   title: z.string(),
-  date: z.string().describe("When the data was last known to be current, UTC ISO 8601; empty if unknown"),
+  date: z.string().describe("The date of its newest content, UTC ISO 8601; empty if unknown"),
+  fetched_at: z.string().optional().describe("When its oldest file was downloaded, if that is known"),
   records: count,
   licence: z.string(),
   credit: z.string(),
@@ -43,13 +44,22 @@ export const sourceEntrySchema = z.object({
 export type SourceEntry = z.infer<typeof sourceEntrySchema>;
 
 /** A source as its reader describes it. */
-export interface SourceInfo extends Omit<SourceEntry, "date" | "records"> {
-  /** It states its own date or changes daily, so old content means a frozen copy, however new the download. */
-  selfDated?: boolean;
-}
+export type SourceInfo = Omit<SourceEntry, "date" | "fetched_at" | "records">;
 
 /** The bounds of a manifest's `missing_downloads`. */
 export const MISSING_DOWNLOADS = { items: 100, length: 300 };
+
+export const snapshotCoverageSchema = z.object({
+  spaces: z.record(z.string(), z.record(z.string(), count))
+    .describe("For each ecosystem and release, the number of statements of each kind"),
+  nvd_years: z.record(z.string(), count).describe("The number of NVD records, by the year of their ids"),
+  unreadable: z.array(z.object({
+    source: z.string(),
+    records: count,
+    spaces: z.array(z.string()).describe("What the records beside them are about; empty if that is unknown"),
+  })).describe("Advisories and CVE records that the builder could not read"),
+});
+export type SnapshotCoverage = z.infer<typeof snapshotCoverageSchema>;
 
 export const manifestSchema = z.object({
   format: z.number().int().positive(),
@@ -63,6 +73,7 @@ export const manifestSchema = z.object({
     .describe("For each source, the files that the builder was meant to download and never got"),
   rows: z.record(z.string(), count).describe("The number of rows in each table of the whole dataset"),
   kev_records: count.optional().describe("The number of CVEs flagged as in KEV, by the catalogue or by an overlay"),
+  coverage: snapshotCoverageSchema.optional().describe("From format 2 on"),
   content_digest: sha256.describe("SHA-256 of the whole dataset's rows"),
   payloads: z.array(z.object({ name: z.string(), size: count, sha256 })),
   base: z.object({ sequence: z.number().int().positive(), content_digest: sha256 }).optional()

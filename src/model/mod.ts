@@ -1,5 +1,6 @@
 export * from "./advisory_facts.ts";
 export * from "./affected.ts";
+export * from "./coverage.ts";
 export * from "./cve.ts";
 export * from "./cve_id.ts";
 export * from "./enrichment_facts.ts";

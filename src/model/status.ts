@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { sourceEntrySchema } from "./manifest.ts";
+import { snapshotCoverageSchema, sourceEntrySchema } from "./manifest.ts";
 
 export const importEventSchema = z.object({
   at: z.string(),
@@ -29,7 +29,14 @@ export const statusSchema = z.object({
     demo: z.boolean(),
   }).nullable(),
   counts: z.object({ cves: z.number().int(), ips: z.number().int(), withheld_ips: z.number().int() }),
-  sources: z.array(sourceEntrySchema.extend({ age_days: z.number().nullable(), stale: z.boolean() })),
+  sources: z.array(sourceEntrySchema.extend({
+    age_days: z.number().nullable().describe("Null if its age is unknown"),
+    stale: z.boolean(),
+  })),
+  coverage: snapshotCoverageSchema.extend({
+    thin: z.array(z.string()).describe("The ecosystems and releases that are covered only in part"),
+    nvd_years_missing: z.array(z.number().int()).describe("The years of which much or all of NVD is missing"),
+  }).nullable().describe("Null for a snapshot of format 1, which does not state it"),
   last_import: importEventSchema.nullable(),
   imports: z.array(importEventSchema).describe("Recent events, newest first"),
   import_totals: z.record(z.string(), z.number().int()).describe("Events of each outcome, ever"),

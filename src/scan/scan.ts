@@ -4,6 +4,7 @@ import { ReleaseHints } from "../match/mod.ts";
 import { byUrgency, type Inventory, type Package, type UncheckedCause, type Warning } from "../model/mod.ts";
 import { type PackageResult, type ScanContext, scanPackage } from "./package_result.ts";
 import type { ScanResult } from "./result.ts";
+import { warningsFor } from "./snapshot_warnings.ts";
 import { Vulnerabilities } from "./vulnerabilities.ts";
 
 /** An undecided flaw takes about this much less room in an answer than a finding does. */
@@ -38,7 +39,7 @@ function* scanning(inventory: Inventory, { dataset, warnings }: ScanData, limits
   const result: ScanResult = { inventory, findings: [], undecided: [], unchecked: [], upgrades: [], warnings: [] };
   const causes: (UncheckedCause | undefined)[] = Array(packages.length);
   const warn = distinctWarnings(result.warnings);
-  warnings.forEach(warn);
+  warningsFor(packages, warnings).forEach(warn);
   if (packages.length === 0) warn({ code: "no_components" });
 
   const spent: ScanLimits = { findings: 0, comparisons: 0 };

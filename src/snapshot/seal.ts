@@ -22,6 +22,7 @@ export interface SealOptions {
   sources: SourceEntry[];
   missingDownloads?: string[];
   kevRecords?: number;
+  coverage?: Manifest["coverage"];
   /** An earlier snapshot file: a delta from it is written beside `out`. */
   base?: string;
   /** A folder for temporary files, which the caller removes. */
@@ -83,6 +84,7 @@ async function describe(file: string, options: SealOptions): Promise<Manifest> {
     sources,
     missing_downloads: options.missingDownloads?.length ? options.missingDownloads : undefined,
     kev_records: options.kevRecords,
+    coverage: options.coverage,
     ...await payload.contentMeanwhile(),
     payloads: [],
   });

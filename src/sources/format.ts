@@ -26,8 +26,10 @@ export interface Sink {
   add<K extends FactKind>(fact: Fact<K>): void;
   epss(cveId: string, score: number, date: string): void;
   ip(fact: IpFact): void;
-  /** Reports one record that was left out. `reason` is a short, fixed phrase; `example` says which record. */
+  /** Reports one record that was left out on purpose. `reason` is a short, fixed phrase; `example` says which record. */
   skip(reason: string, example?: string): void;
+  /** As `skip`, for a record that should have been read. Scans that might have needed it are told. */
+  unreadable(reason: string, example?: string): void;
   /** States the date of the data, UTC ISO 8601. A source's date is the newest of these and of its facts' dates. */
   dated(time: string): void;
   /** A sink that counts under another source, for a format that several sources share. */
@@ -40,7 +42,7 @@ export interface SourceFormat {
   /** Whether the file is of this format, by its content. Called for every file, so keep it cheap. */
   detect(file: InputFile): boolean;
   /**
-   * Reads the file, reporting each bad record through `sink.skip`. Throwing says that the file itself is damaged, which
+   * Reads the file, reporting each bad record through `sink.unreadable`. Throwing says that the file itself is damaged, which
    * fails the build, unless the format is `oneRecordPerFile`.
    */
   read(file: InputFile, sink: Sink): Promise<void>;

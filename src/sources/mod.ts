@@ -4,6 +4,7 @@ import { ENRICHMENT_FORMATS, OVERLAY_FORMATS } from "./enrichment/mod.ts";
 import type { SourceFormat } from "./format.ts";
 import type { IpInputs } from "./ip/mod.ts";
 
+export { ENRICHMENT_SOURCES } from "./enrichment/mod.ts";
 export { refuseFailedDownload } from "./failed_download.ts";
 export * from "./fetch/mod.ts";
 export type { InputFile, Sink, SourceFormat } from "./format.ts";

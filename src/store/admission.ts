@@ -1,6 +1,6 @@
 /** Whether a validly signed snapshot may replace the live one. Order comes from sequences, never from the clock. */
 import { RedoubtError } from "../base/mod.ts";
-import type { Manifest, TableName } from "../model/mod.ts";
+import type { Manifest } from "../model/mod.ts";
 import { isSameRelease, type State } from "./state.ts";
 
 export interface Permissions {
@@ -11,19 +11,6 @@ export interface Permissions {
   /** Takes a snapshot that lost a source or many records. */
   allowShrink?: boolean;
 }
-
-const MOST_LOSS = 0.1;
-
-/** In a smaller source, a few withdrawn records are more than a tenth. */
-const STEADY_SOURCE_RECORDS = 100;
-
-const RECORDS: Partial<Record<TableName, string>> = {
-  cve: "CVE records",
-  advisory: "advisories",
-  affected: "affected-product records",
-  epss: "EPSS scores",
-  ip: "addresses",
-};
 
 export function requireInOrder(manifest: Manifest, state: State, { via, allowOlder }: Permissions): void {
   const { name, sequence } = manifest;
@@ -68,25 +55,5 @@ export function requireBaseIsLive({ base }: Manifest, { kept: [live] }: State): 
     "wrong_base",
     `it is a delta that needs the base sequence ${base.sequence} (content ${base.content_digest}), ` +
       `and ${found} is live. Import that base first, or the full snapshot.`,
-  );
-}
-
-/** A builder whose download failed still signs what it has, and missing records would read as "not affected". */
-export function requireNoLoss(manifest: Manifest, live: Manifest): void {
-  const losses: string[] = [];
-  const compare = (what: string, before = 0, after = 0): void => {
-    if (before - after > before * MOST_LOSS) losses.push(`over 10% of ${what} (${before} to ${after})`);
-  };
-  for (const [table, what] of Object.entries(RECORDS)) compare(`its ${what}`, live.rows[table], manifest.rows[table]);
-  for (const { id, records, rolling } of live.sources) {
-    const now = manifest.sources.find((source) => source.id === id)?.records ?? 0;
-    if (records > 0 && now === 0) losses.unshift(`the whole source "${id}"`);
-    else if (!rolling && records >= STEADY_SOURCE_RECORDS) compare(`the source "${id}"`, records, now);
-  }
-  if (losses.length === 0) return;
-  throw new RedoubtError(
-    "shrunk",
-    `compared with the live sequence ${live.sequence} it has lost ${losses.slice(0, 4).join(", ")}` +
-      `${losses.length > 4 ? " and more" : ""}. If that is meant, import with --allow-shrink.`,
   );
 }

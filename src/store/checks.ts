@@ -121,7 +121,7 @@ async function snapshot({ dataDir, now }: Subject): Promise<Finding> {
   if (!snapshot) return ["fail", warnings.join(" ")];
   if (warnings.length > 0) return ["warn", warnings.join(" ")];
   if (last_import?.outcome === "refused") return ["warn", `The last import was refused. ${last_import.message}`];
-  return ["ok", `${snapshot.id} is signed, whole and fresh.`];
+  return ["ok", `${snapshot.id} is signed and whole, and nothing in it is known to be stale.`];
 }
 
 async function rollback({ dataDir }: Subject): Promise<Finding> {

@@ -5,10 +5,11 @@ import type { Manifest, SourceEntry, Status, Warning } from "../model/mod.ts";
 /** Two machines' clocks may differ by this much before one of them is called wrong. */
 const CLOCK_TOLERANCE_MS = 3_600_000;
 
-/** A source with no date of its own is at least as old as the snapshot. */
-function sourceStaleAt({ date, max_age_days }: SourceEntry, manifest: Manifest): number {
+/** A source with no date of its own is at least as old as its download, and as the snapshot. */
+function sourceStaleAt({ date, fetched_at = "", max_age_days }: SourceEntry, manifest: Manifest): number {
   if (max_age_days === null) return Infinity;
-  return (parseTime(date) ?? Date.parse(manifest.built_at)) + max_age_days * DAY_MS;
+  const latest = Math.min(parseTime(fetched_at) ?? Infinity, Date.parse(manifest.built_at));
+  return (parseTime(date) ?? latest) + max_age_days * DAY_MS;
 }
 
 /** From this time on, the snapshot has expired or a source is past its maximum age. */

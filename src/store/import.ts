@@ -5,12 +5,13 @@ import { advanceLedger, hasLedger } from "../dataset/mod.ts";
 import { lock } from "../io/mod.ts";
 import { type ImportEvent, type Manifest, warningText } from "../model/mod.ts";
 import { refusalOf, type SnapshotFile, type Verified } from "../snapshot/mod.ts";
-import { type Permissions, requireBaseIsLive, requireInOrder, requireNoLoss } from "./admission.ts";
+import { type Permissions, requireBaseIsLive, requireInOrder } from "./admission.ts";
 import { auditImport } from "./audit.ts";
 import { freeBytes, mebibytes, pathOf } from "./data_dir.ts";
 import { createInstall, indexCondition, type Install, payloadIsWhole, readInstall, spaceNeeded } from "./install.ts";
 import { handOver } from "./ownership.ts";
 import { readServerNote } from "./server_note.ts";
+import { readBaseline, requireNoLoss, requireNoLossInRows } from "./shrink.ts";
 import { commitState, ensureStateFile, isSameRelease, readState, type State, tidy, withInstalled } from "./state.ts";
 import { warningsAbout } from "./status.ts";
 import { includesKey, openTrusted, readTrustedKeys, requireTrusted } from "./trust.ts";
@@ -99,11 +100,13 @@ async function admit(
   }
 
   requireBaseIsLive(manifest, state);
-  if (live && !allowShrink) requireNoLoss(manifest, live.manifest);
+  const baseline = allowShrink ? undefined : await readBaseline(dataDir, state);
+  if (baseline) requireNoLoss(manifest, baseline.manifest);
   const base = manifest.base && await wholePayload(live);
   await requireSpace(dataDir, spaceNeeded(manifest, manifest.payloads[0]!.size + (base ? (await stat(base)).size : 0)));
   await ensureStateFile(dataDir);
   const install = await createInstall(dataDir, snapshot, { base, onStep });
+  if (baseline) requireNoLossInRows(install, baseline);
   await seedLedger(dataDir, install);
   // Indexing takes a while, in which the key may have been removed.
   await requireTrusted(dataDir, snapshot.signer);

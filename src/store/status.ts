@@ -1,6 +1,7 @@
 import type { IpView } from "../dataset/mod.ts";
 import { type Status, type Warning, warningText } from "../model/mod.ts";
 import type { History } from "./audit.ts";
+import { coverageOf, coverageWarnings } from "./coverage.ts";
 import { clockWarning, sourceAges, staleAt, staleWarnings } from "./freshness.ts";
 import type { Install } from "./install.ts";
 import { readState } from "./state.ts";
@@ -27,6 +28,7 @@ export async function warningsAbout(
     !trusted && { code: "untrusted_signer", snapshot: id, key: signer.id },
     demo && { code: "demo_data" },
     files.length > 0 && { code: "missing_downloads", files },
+    ...coverageWarnings(manifest),
     ...staleWarnings(manifest, now),
     clockWarning(manifest, now),
   ];
@@ -41,6 +43,7 @@ export async function composeStatus(dataDir: string, { live, history, warnings, 
       snapshot: null,
       counts: { cves: 0, ips: 0, withheld_ips: 0 },
       sources: [],
+      coverage: null,
       ...history,
       warnings: [...new Set(warnings), 'No snapshot is live. Run "redoubt snapshot import".'],
     };
@@ -64,6 +67,7 @@ export async function composeStatus(dataDir: string, { live, history, warnings, 
     },
     counts: { cves: rows.cve ?? 0, ips: live.ips?.size ?? rows.ip ?? 0, withheld_ips: live.ips?.withheld ?? 0 },
     sources: sourceAges(manifest, now),
+    coverage: coverageOf(manifest),
     ...history,
     warnings: [...new Set([...warnings, ...(await warningsAbout(dataDir, live.install, now)).map(warningText)])],
   };

@@ -38,7 +38,6 @@ test.each([
   ["an empty download", "feed.json.gz", "", /empty/],
   ["an error in place of an archive", "all.zip", "404: Not Found", /no archive/],
   ["an error in place of a gzip file", "feed.json.gz", "404: Not Found", /no archive/],
-  ["UTF-16", "kev.csv", Uint8Array.of(0xff, 0xfe, 99, 0, 118, 0, 101, 0), /UTF-16/],
 ])("%s fails the build, by name", async (_, name, content, cause) => {
   const error = await buildDataset({ good, [name]: content }).catch((error) => error);
   expect(error.message).toContain(name);
@@ -92,7 +91,7 @@ test("a source is as old as its longest-unconfirmed download, and a mistyped yea
   ]]);
 });
 
-test("a quiet source is dated by its download, a daily one by its content, and the payload by neither download", async () => {
+test("a source is dated by its content, however new its download, and one with no dates is undated", async () => {
   const build = (fetched_at?: string) => {
     const origin = { source: "any", fetched_at, last_modified: "2024-01-02T00:00:00Z" };
     const affected = [{ package: { ecosystem: "npm", name: "a" }, versions: ["1.0.0"] }];
@@ -100,13 +99,18 @@ test("a quiet source is dated by its download, a daily one by its content, and t
       "nvd/a.json": nvdFeed([nvdCve(ID)], "2025-01-01T00:00:00"),
       "osv/b.json": { id: "GHSA-aaaa-bbbb-cccc", modified: "2024-01-01T00:00:00Z", affected },
       "list.txt": "45.1.1.1\n",
-      "redoubt-fetched.json": { format: 1, files: fetched_at ? { "nvd/a.json": origin, "osv/b.json": origin } : {} },
+      "redoubt-fetched.json": {
+        format: 1,
+        files: fetched_at
+          ? { "nvd/a.json": origin, "osv/b.json": origin, "list.txt": { source: "any", fetched_at: "2024-12-01" } }
+          : {},
+      },
     }, (dir) => ({ ipLists: [`scanner=${join(dir, "list.txt")}`] }));
   };
   const dates = ({ report }) => Object.fromEntries(report.sources.map(({ id, date }) => [id, date.slice(0, 10)]));
   const [june, july] = [await build("2025-06-01T00:00:00Z"), await build("2025-07-01T00:00:00Z")];
-  expect(dates(june)).toMatchObject({ ghsa: "2025-06-01", nvd: "2025-01-01" });
-  expect(dates(await build())).toMatchObject({ ghsa: "2024-01-01", nvd: "2025-01-01" });
+  expect(dates(june)).toMatchObject({ ghsa: "2024-01-01", nvd: "2025-01-01" });
+  expect(Object.values(dates(june))).toContain("");
   expect(readFileSync(june.payloadFile).equals(readFileSync(july.payloadFile))).toBe(true);
 });
 

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { scanComponents } from "../../scripts/accuracy/scan.ts";
 import { asFiles, component, cve, osvPackage, osvRecord, outcome, secdbFile } from "../support/advisories.ts";
+import { coverageOf } from "../support/coverage.ts";
 import { buildDataset } from "../support/dataset.ts";
 import { cpeMatch, nvdCve, nvdFeed } from "../support/fixtures.ts";
 
@@ -11,6 +12,7 @@ const erratum = (id: string, numbers: number[], affected: object[]) =>
 
 const { dataset } = await buildDataset({
   ...asFiles([
+    coverageOf("Debian:11", "Debian:12", "Debian:13"),
     osvRecord(cve(1), [
       fix("Debian:11", "ssh", "1:8.4-5+deb11u3"),
       fix("Debian:12", "ssh", "1:9.2-2+deb12u3"),

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { scanComponents } from "../../scripts/accuracy/scan.ts";
 import { asFiles, component, cve, osvPackage, osvRecord, outcome, overrideRecord } from "../support/advisories.ts";
+import { coverageOf } from "../support/coverage.ts";
 import { buildDataset } from "../support/dataset.ts";
 import { cpeMatch, nvdCve, nvdFeed, VECTOR } from "../support/fixtures.ts";
 
@@ -10,6 +11,7 @@ const severity = [{ type: "CVSS_V3", score: VECTOR }];
 
 const { dataset, cve: record } = await buildDataset({
   ...asFiles([
+    coverageOf("npm"),
     advisory(1, [osvPackage("npm", "pad", "introduced 0, fixed 1.2.0, introduced 2.0.0, fixed 2.0.5")], { severity }),
     advisory(2, [osvPackage("npm", "@acme/ui", "introduced 1.0.0, last_affected 1.4.0", { versions: ["0.9.0"] })]),
     advisory(3, [osvPackage("npm", "pad", "introduced 0")], { withdrawn: "2024-04-01T00:00:00Z" }),
@@ -124,9 +126,9 @@ test("a flaw that only CPE data gives a known package is told in a warning", asy
 });
 
 test("a package that only another ecosystem's export names gets a warning", async () => {
-  const jars = Array.from({ length: 20 }, (_, number) => osvPackage("Maven", `org.acme:jar${number}`, "fixed 1.0"));
+  const jar = osvPackage("Maven", "org.acme:jar1", "fixed 1.0");
   const { dataset } = await buildDataset(
-    asFiles([advisory(1, [...jars, osvPackage("npm", "@acme/ui", "fixed 1.0.0")])]),
+    asFiles([coverageOf("Maven"), advisory(1, [jar, osvPackage("npm", "@acme/ui", "fixed 1.0.0")])]),
   );
   const warningsOf = async (text: string) => (await scanComponents(dataset, [component(text)])).warnings;
   for (const text of ["npm|@acme/ui|2.0.0", "@acme|ui|2.0.0"]) {

@@ -2,6 +2,7 @@
 import { expect, test } from "vitest";
 import { scanComponents } from "../../scripts/accuracy/scan.ts";
 import { asFiles, component, cve, osvPackage, osvRecord, outcome } from "../support/advisories.ts";
+import { coverageOf } from "../support/coverage.ts";
 import { buildDataset } from "../support/dataset.ts";
 
 const fix = (release: string, name: string, version: string, rest = {}) =>
@@ -28,6 +29,7 @@ const kernel = (release: string, source: string, version: string) =>
 const [FOCAL, JAMMY] = ["Ubuntu:20.04:LTS", "Ubuntu:22.04:LTS"];
 
 const { dataset } = await buildDataset(asFiles([
+  coverageOf("Rocky Linux:9"),
   ubuntu(1, fix(JAMMY, "util-linux", "2.37-4ubuntu3", builds({ bsdutils: "1:2.37-4ubuntu3", eject: "2.37-4ubuntu3" }))),
   ubuntu(2, fix(FOCAL, "eject", "2.1-14ubuntu1"), fix(FOCAL, "util-linux", "2.0-1")),
   ubuntu(3, fix(JAMMY, "lvm2", "2.03.11-2ubuntu5", builds({ dmsetup: "2:1.02.175-2ubuntu5" }))),

@@ -3,10 +3,12 @@ import { packageOf } from "../../src/inventory/mod.ts";
 import { ReleaseHints, verdictOn } from "../../src/match/mod.ts";
 import { scanComponents } from "../../scripts/accuracy/scan.ts";
 import { asFiles, cnaRecord, component, cve, osvPackage, osvRecord } from "../support/advisories.ts";
+import { coverageOf } from "../support/coverage.ts";
 import { buildDataset } from "../support/dataset.ts";
 
 const debian = (release, fix) => osvPackage(`Debian:${release}`, "a", `introduced 0, fixed ${fix}`);
 const { dataset } = await buildDataset(asFiles([
+  coverageOf("Debian:11", "Debian:12", "Debian:13"),
   osvRecord("GHSA-1", [osvPackage("npm", "a", "introduced 1.0.0, fixed 1.2.0")], { aliases: [cve(1)] }),
   cnaRecord(cve(2), "Acme:Widget", [{ version: "See the bulletin" }]),
   osvRecord(cve(3), [debian(11, "1-1+deb11u9"), debian(12, "1-2"), debian(13, "1-3")]),

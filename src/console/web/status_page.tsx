@@ -26,7 +26,8 @@ const SOURCES: Column<Status["sources"][number]>[] = [
   ["Records", ({ records }) => count(records), "number"],
   ["Date", ({ date }) => date.slice(0, 10) || "undated", "tight"],
   ["Age", ({ age_days }) => age_days === null ? "" : plural(Math.floor(age_days), "day"), "number"],
-  ["Freshness", ({ stale, max_age_days }) => {
+  ["Freshness", ({ stale, age_days, max_age_days }) => {
+    if (age_days === null && !stale) return <Tag>age unknown</Tag>;
     if (max_age_days === null) return <Tag>no limit</Tag>;
     return stale ? <Tag tone="warn">stale: over {plural(max_age_days, "day")}</Tag> : <Tag tone="good">fresh</Tag>;
   }, "tight"],

@@ -7,6 +7,7 @@ import { SNAPSHOT_WARNINGS } from "./snapshot_warnings.ts";
 import { UNCHECKED_CAUSES } from "./unchecked_causes.ts";
 
 export { some } from "./coded.ts";
+export { yearsInWords } from "./snapshot_warnings.ts";
 
 const WARNINGS = { ...SNAPSHOT_WARNINGS, ...INVENTORY_WARNINGS, ...SCAN_WARNINGS };
 

@@ -21,7 +21,7 @@ export const SCAN_WARNINGS = {
     `The snapshot has ${records > 0 ? "few" : "no"} ${ecosystem} advisories, so flaws may be missing. ` +
     "Add its OSV export to the build.",
   thin_release: ({ release }: { release: string }) =>
-    `The snapshot covers ${release} only in part: flaws that it never fixed may be missing.`,
+    `The snapshot covers ${release} only in part, so flaws may be missing, above all those that it never fixed.`,
 
   distro_guessed: ({ distro }: { distro: string }) =>
     `The distribution of some packages is unknown, and is taken to be ${distro}. ${GIVE_DISTRO}`,

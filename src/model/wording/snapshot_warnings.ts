@@ -1,3 +1,15 @@
+/** A warning with `spaces` is given only in scans of packages that are looked up in one of them. */
+interface Scoped {
+  spaces: string[];
+}
+
+/** As in "2017, 2022 to 2026". */
+export function yearsInWords(years: number[]): string {
+  const firsts = years.filter((year) => !years.includes(year - 1));
+  const lasts = years.filter((year) => !years.includes(year + 1));
+  return firsts.map((first, at) => first === lasts[at] ? first : `${first} to ${lasts[at]}`).join(", ");
+}
+
 export const SNAPSHOT_WARNINGS = {
   demo_data: () => "This is demo data: a few sample records. Do not take its answers as real.",
   untrusted_signer: ({ snapshot, key }: { snapshot: string; key: string }) =>
@@ -5,6 +17,12 @@ export const SNAPSHOT_WARNINGS = {
   missing_downloads: ({ files }: { files: string[] }) =>
     `The snapshot lacks what its builder could not download: ${files.join("; ")}. ` +
     "Import one built after a whole fetch.",
+  nvd_years_missing: ({ years }: { years: number[] } & Scoped) =>
+    `The snapshot lacks much or all of NVD for ${yearsInWords(years)}, so flaws in vendors' products may be missing. ` +
+    "Import one built with NVD's files for those years.",
+  unreadable_advisories: ({ source, records }: { source: string; records: number } & Scoped) =>
+    `The snapshot's builder could not read ${records} ${records === 1 ? "record" : "records"} of the source ` +
+    `"${source}", so flaws may be missing. The build's report says why.`,
   expired: ({ at }: { at: string }) => `The data is stale: the snapshot expired at ${at}. Import a newer one.`,
   stale_sources: ({ sources }: { sources: { id: string; age_days: number | null }[] }) =>
     `These sources are stale: ${

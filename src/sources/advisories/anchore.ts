@@ -20,7 +20,7 @@ export const anchoreOverride: SourceFormat = {
     const record = asObject(await file.json());
     const annotation = asObject(record._annotation);
     const id = parseCveId(asText(annotation.cve_id));
-    if (!id) return sink.skip("no CVE id", file.path);
+    if (!id) return sink.unreadable("no CVE id", file.path);
     const statements = readConfigurations(asObject(record.cve).configurations, "anchore");
     // With no products it can still be all that is known of the CVE.
     if (statements.length === 0 && !asText(annotation.description)) return sink.skip("no usable configurations", id);

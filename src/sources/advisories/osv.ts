@@ -66,7 +66,7 @@ export const osv: SourceFormat = {
   async read(file, sink): Promise<void> {
     const record = asObject(await parse(file));
     const id = asText(record.id);
-    if (!/^[\w.:-]+$/.test(id)) return sink.skip("no usable id", file.path);
+    if (!/^[\w.:-]+$/.test(id)) return sink.unreadable("no usable id", file.path);
     readRecord(id, record, sink.from(DATABASES.find(([prefix]) => prefix.test(id))?.[1] ?? OTHER));
   },
 };

@@ -28,7 +28,7 @@ export const secdb: SourceFormat = {
 
 function readPackage({ name, secfixes }: Loose, space: string, sink: Sink): void {
   const product = asText(name);
-  if (product === "") return sink.skip("no package name", space);
+  if (product === "") return sink.unreadable("no package name", space);
   for (const [fixed, entries] of Object.entries(asObject(secfixes))) {
     // A fix in version 0 says that the package was never affected.
     const statement: Statement = { source: "secdb", space, vendor: "", product };

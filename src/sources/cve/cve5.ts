@@ -11,7 +11,6 @@ export const CVE_LIST: SourceInfo = {
   licence: "CVE terms of use; CC0-1.0 (Vulnrichment)",
   credit: "The CVE Program, The MITRE Corporation; CISA",
   max_age_days: 14,
-  selfDated: true,
 };
 
 /** CVE JSON 5. Members come in any order, so a long record may show only `containers` at its start. */
@@ -26,7 +25,7 @@ export const cve5Format: SourceFormat = {
     const record = asObject(await file.json());
     const metadata = asObject(record.cveMetadata);
     const id = parseCveId(asText(metadata.cveId));
-    if (!id) return sink.skip("no valid CVE id", file.path);
+    if (!id) return sink.unreadable("no valid CVE id", file.path);
     if (asText(metadata.state).toUpperCase() === "RESERVED") return sink.skip("reserved, not yet published", id);
     const data = readRecord(metadata, asObject(record.containers));
     sink.add({ kind: "cve5", id, modified: data.modified, cves: [id], createsRecord: true, data });

@@ -10,7 +10,6 @@ export const EPSS: SourceInfo = {
   licence: "Free to use with attribution",
   credit: "FIRST, https://www.first.org/epss",
   max_age_days: 14,
-  selfDated: true,
 };
 
 const COLUMNS = ["cve", "epss", "percentile"];

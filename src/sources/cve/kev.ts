@@ -11,7 +11,6 @@ export const KEV: SourceInfo = {
   licence: "CC0-1.0",
   credit: "CISA",
   max_age_days: 21,
-  selfDated: true,
 };
 
 export const kevJsonFormat: SourceFormat = {
@@ -97,7 +96,7 @@ function addEntries(sink: Sink, entries: { id: string; data: KevEntry }[], relea
   for (const { id: rawId, data } of entries) {
     const id = parseCveId(rawId);
     if (!id) {
-      sink.skip("no valid CVE id", rawId);
+      sink.unreadable("no valid CVE id", rawId);
       continue;
     }
     ids.push(id);

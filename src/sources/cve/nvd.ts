@@ -12,7 +12,6 @@ export const NVD: SourceInfo = {
   licence: "Public domain; CVE terms of use",
   credit: "NIST. This product uses data from the NVD but is not endorsed or certified by the NVD.",
   max_age_days: 14,
-  selfDated: true,
 };
 
 const NVD_ITSELF = "nvd@nist.gov";
@@ -49,7 +48,7 @@ export const nvd1Format: SourceFormat = {
 function addRecord(sink: Sink, rawId: unknown, data: UpstreamCve): void {
   const id = parseCveId(asText(rawId));
   if (id) sink.add({ kind: "nvd", id, modified: data.modified, cves: [id], createsRecord: true, data });
-  else sink.skip("no valid CVE id", asText(rawId));
+  else sink.unreadable("no valid CVE id", asText(rawId));
 }
 
 function readNvd2(cve: Loose): UpstreamCve {

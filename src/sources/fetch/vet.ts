@@ -19,7 +19,8 @@ export async function vet(file: DiskFile, { formats, workDir, hadRecords }: VetO
   const take = (): void => void seen.taken++;
   // KEV's list of its own entries is there even when it is empty.
   const add: Sink["add"] = ({ kind }) => kind === "kev_catalogue" || take();
-  const sink: Sink = { add, epss: take, ip: take, skip: () => seen.skipped++, dated: () => {}, from: () => sink };
+  const skip = (): void => void seen.skipped++;
+  const sink: Sink = { add, epss: take, ip: take, skip, unreadable: skip, dated: () => {}, from: () => sink };
 
   async function visit(input: InputFile): Promise<void> {
     const isInArchive = input.path !== file.path;

@@ -72,7 +72,6 @@ export class Listing {
         `it holds no usable address: ${this.#firstUnreadable}. Check that it is the right file, and unchanged`,
       );
     }
-    this.sink.dated(this.list.date);
     return this.#taken;
   }
 }

@@ -115,12 +115,14 @@ async function readList(
   sink: Sink,
   { feed, layout, extract = false, date }: Reading,
 ): Promise<number> {
-  const listing = new Listing(feed, sink.from({ ...feed, rolling: feed.kind === "threats", selfDated: true }), {
+  const stated = headerDate(file.head) || date || isoTime(file.origin?.last_modified);
+  const listing = new Listing(feed, sink.from({ ...feed, rolling: feed.kind === "threats" }), {
     path: file.path,
     extract,
-    date: headerDate(file.head) || date || isoTime(file.origin?.last_modified) || isoTime(file.origin?.fetched_at),
+    date: stated || isoTime(file.origin?.fetched_at),
   });
   await READERS[layout](file, listing);
+  listing.sink.dated(stated);
   return listing.finish();
 }
 

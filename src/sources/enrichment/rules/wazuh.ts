@@ -22,6 +22,8 @@ export const wazuhFormat: SourceFormat = {
   async read(file, sink): Promise<void> {
     const text = await file.text();
     const { variables, rules } = parseRules(text);
+    // Rules have no dates of their own, so the copyright notice is all that shows an abandoned rule set.
+    for (const [, year] of text.matchAll(/Copyright \(C\) \d{4}-(\d{4})/gi)) sink.dated(`${year}-01-01T00:00:00.000Z`);
     const byCve = new Map<string, { rules: WazuhRule[]; plainness: number }>();
     for (const rule of rules) {
       const about = Object.entries(subjectsOfRule(rule));

@@ -27,7 +27,9 @@ export function evidenceOf(
     name: nameOf(candidate),
     version: candidate.version,
     range: hit?.range,
-    advisory: id === flaw ? undefined : id,
+    advisory: claim.advisory ?? (id === flaw ? undefined : id),
+    kb: claim.kb,
+    remediation: claim.remediation,
     note: claim.note,
     assumptions,
   };

@@ -24,6 +24,10 @@ export const CLAIM_SOURCES = {
   erratum: { kind: "distro" },
   /** An ecosystem's advisory. */
   osv: { kind: "ecosystem" },
+  /** Microsoft's security updates. */
+  msrc: { kind: "cna" },
+  /** A vendor's or a coordinator's CSAF advisory. */
+  csaf: { kind: "cna" },
   anchore: { kind: "cpe" },
   nvd: { kind: "cpe" },
   cna: { kind: "cna" },
@@ -67,6 +71,14 @@ export interface Claim {
   note?: string;
   /** The CVEs of an advisory whose own id is not a CVE's. */
   cves?: string[];
+  /** The id of the advisory that makes the claim, in a row that goes by the CVE's. */
+  advisory?: string;
+  /** The Microsoft update that installs the fix, such as `KB5053596`. */
+  kb?: string;
+  /** The month in which Microsoft published the fix, such as `2025-03`. */
+  released?: string;
+  /** What the advisory says to do. */
+  remediation?: string;
 }
 
 const CLAIM_MEMBERS: Record<keyof Claim, true> = {
@@ -82,6 +94,10 @@ const CLAIM_MEMBERS: Record<keyof Claim, true> = {
   package: true,
   note: true,
   cves: true,
+  advisory: true,
+  kb: true,
+  released: true,
+  remediation: true,
 };
 const RANGE_MEMBERS: Record<keyof VersionRange, true> = { from: true, after: true, fixed: true, through: true };
 
@@ -128,6 +144,10 @@ export interface AffectedProduct {
 export const VENDOR_SPACE = "maker";
 export const WORDPRESS = "maker:wordpress";
 
+/** The name spaces of Microsoft's own updates and of CSAF advisories, which each have a matcher of their own. */
+export const MICROSOFT = "Microsoft";
+export const CSAF = "CSAF";
+
 export function isVendorSpace(space: string): boolean {
   return space === VENDOR_SPACE || space.startsWith("maker:");
 }
@@ -141,7 +161,7 @@ export function rowKey(...parts: string[]): string {
 
 /** The start of the keys of a product's rows in the `affected` table. */
 export function productKey({ space, vendor, product }: Pick<Statement, "space" | "vendor" | "product">): string {
-  const isVendors = isVendorSpace(space);
+  const isVendors = isVendorSpace(space) || space === CSAF;
   // A build asks this millions of times, and nearly every name is plain.
   if (PLAIN.test(space) && PLAIN.test(vendor) && PLAIN.test(product)) {
     return isVendors ? `${space}|${vendor.toLowerCase()}|${product.toLowerCase()}` : `${space}|${product}`;

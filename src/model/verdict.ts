@@ -18,6 +18,10 @@ export interface Evidence {
   advisory?: string;
   /** The source's own remark on how much the vulnerability matters. */
   note?: string;
+  /** The Microsoft update that installs the fix. */
+  kb?: string;
+  /** What the advisory says to do. */
+  remediation?: string;
   /** For a distribution's package: what it is built from, the distribution's rating, and why there is no fix. */
   sourcePackage?: string;
   distroRating?: string;

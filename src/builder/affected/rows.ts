@@ -30,6 +30,10 @@ function claimOf(statement: Statement): Claim {
     package: statement.package,
     note,
     cves,
+    advisory: statement.advisory,
+    kb: statement.kb,
+    released: statement.released,
+    remediation: statement.remediation,
   };
 }
 

@@ -9,9 +9,8 @@ import { gunzipSync } from "node:zlib";
 import { Application, Router } from "@oakserver/oak";
 import { oakHandler } from "../../src/api/oak.ts";
 import { type Handler, listen } from "../../src/platform/serve.ts";
-import { chunksOf, InflationBudget, peek } from "../../src/sources/input/bytes.ts";
+import { readAtMost, zipMembers } from "../../src/io/mod.ts";
 import { listFiles } from "../../src/sources/input/disk.ts";
-import { zipEntries } from "../../src/sources/input/zip.ts";
 
 function constantHandler(mode: string, size: number): Handler {
   const body = new Uint8Array(size).fill(0x20);
@@ -41,13 +40,13 @@ function parse(name: string, bytes: Buffer): void {
 }
 
 async function parseAll(paths: string[]): Promise<void> {
-  for (const { path, size } of await listFiles(paths)) {
+  for (const { path } of await listFiles(paths)) {
     if (!path.endsWith(".zip")) {
       parse(path, readFileSync(path));
       continue;
     }
-    for (const { content } of zipEntries(path, { size, budget: new InflationBudget(size) })) {
-      parse("", Buffer.concat(await Array.fromAsync(chunksOf(await peek(content, 0)))));
+    for await (const member of zipMembers(path)) {
+      parse("", await readAtMost(await member.content(), member.size, () => new Error(`${member.name} is damaged`)));
     }
   }
 }

@@ -5,7 +5,7 @@ import type { RowWriter } from "./rows.ts";
 export type Progress = (step: string, done: number, total: number) => void;
 
 /** What a job is given besides its input. */
-export interface Workplace {
+export interface JobContext {
   /** The start of the path of every file that it writes. */
   stem: string;
   progress(done: number): void;

@@ -22,7 +22,7 @@ export class FactStore {
     const rival = entries.get(entry.id);
     const loses = rival &&
       (rival.modified === entry.modified
-        ? this.#standing(rival) >= this.#standing(entry)
+        ? this.#tieBreaker(rival) >= this.#tieBreaker(entry)
         : rival.modified > entry.modified);
     if (rival) (loses ? entry : rival).tally.superseded++;
     if (!loses) entries.set(entry.id, entry);
@@ -76,8 +76,8 @@ export class FactStore {
     };
   }
 
-  /** Orders copies of one date: the fuller one wins, and content settles the rest. */
-  #standing({ place, cves, tally }: Entry): string {
+  /** Breaks a tie between copies with the same date: the longer wins, and then the one that sorts last. */
+  #tieBreaker({ place, cves, tally }: Entry): string {
     const json = this.files.json(place);
     return `${String(json.length).padStart(10, "0")}${json}${cves}${tally.info.id}`;
   }

@@ -14,7 +14,7 @@ import {
   type SourceFormat,
   walkFile,
 } from "../sources/mod.ts";
-import type { Workplace } from "./context.ts";
+import type { JobContext } from "./context.ts";
 import type { FactFile } from "./fact_files.ts";
 import { IpCollector } from "./ip/collector.ts";
 import { type Counts, SourceTally } from "./report.ts";
@@ -24,7 +24,7 @@ const NOT_DATA = /(^|[-_.])(licen[cs]e|copying|notice|readme|changelog|terms)([-
 const NAMED_LIKE_AN_ADVISORY = /^[a-z]+-[\w:.-]+\.(json|ya?ml)$/i;
 const UNKNOWN_FILES_NAMED = 3;
 
-/** A fact less its data, which ends at byte `end` of the batch's file and starts where the one before it ends. */
+/** A fact without its data. The data lies in the batch's file, from the previous fact's `end` up to this one's. */
 type FactHead = [
   kind: FactKind,
   id: string,
@@ -53,7 +53,7 @@ export interface BatchResult {
   ipFile?: string;
   counts: Counts[];
   notData: string[];
-  /** What readers have to say of whole files. */
+  /** Readers' warnings about whole files. */
   notices: string[];
   unknownFiles: string[];
   unreadable: Unreadable;
@@ -61,7 +61,7 @@ export interface BatchResult {
 
 export async function readFiles(
   { files, declarations }: { files: DiskFile[]; declarations: IpDeclarations },
-  { stem, progress }: Workplace,
+  { stem, progress }: JobContext,
 ): Promise<BatchResult> {
   const ip = ipFormats(declarations);
   const path = `${stem}.facts`;
@@ -113,7 +113,7 @@ class Intake {
     try {
       await format.read(file, sink);
     } catch (error) {
-      // A fact that could not be stored is no bad record, and others may have gone with it.
+      // A failed write is not a bad record: earlier facts may have been lost too, so the build must fail.
       if (!format.oneRecordPerFile || this.#isStoring) throw error;
       sink.unreadable("unreadable record", `${file.path}: ${messageOf(error)}`);
     }
@@ -131,14 +131,16 @@ class Intake {
     if (!isInArchive && /\.(gz|tgz|zip|tar|json|csv)$/i.test(file.path) && file.head.trim() === "") {
       throw new Error("it is empty. Download it again");
     }
-    if (!isInArchive && /\.(gz|tgz|zip|tar)$/i.test(file.name)) throw new Error("it is no archive. Download it again");
+    if (!isInArchive && /\.(gz|tgz|zip|tar)$/i.test(file.name)) {
+      throw new Error("it is not an archive. Download it again");
+    }
     if (NAMED_LIKE_AN_ADVISORY.test(file.name)) this.unreadable.add(file.diskPath);
     const unknown = this.#unknown.get(file.diskPath) ?? { count: 0, paths: [] };
     this.#unknown.set(file.diskPath, unknown);
     if (++unknown.count <= UNKNOWN_FILES_NAMED) unknown.paths.push(file.path);
   }
 
-  /** A source enters the report when a reader first says something under it. */
+  /** A source is added to the report when its sink is first used. */
   #sink(source: SourceInfo, file: InputFile, counted: Set<SourceTally>): Sink {
     let found: SourceTally | undefined;
     const tally = (): SourceTally => {

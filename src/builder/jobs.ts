@@ -1,10 +1,10 @@
 /** The parts of a build that any process can do. Each takes and gives JSON, and passes its bulk through files. */
-import type { Workplace } from "./context.ts";
+import type { JobContext } from "./context.ts";
 import { readFiles } from "./intake.ts";
 import { mergeAddresses } from "./ip/mod.ts";
 import { mergeRecords } from "./records.ts";
 
-export type Job = (input: never, workplace: Workplace) => unknown;
+export type Job = (input: never, context: JobContext) => unknown;
 
 export const JOBS = { readFiles, mergeAddresses, mergeRecords } satisfies Record<string, Job>;
 

@@ -6,7 +6,7 @@ import type { BuildContext, Progress } from "./context.ts";
 import type { WorkerPool } from "./worker_pool.ts";
 import { finishEnrichment } from "./enrichment/mod.ts";
 import type { Gathered } from "./gathered.ts";
-import type { Merged, Stretch } from "./records.ts";
+import type { CveBatch, Merged } from "./records.ts";
 import { mergeRuns, RowWriter, type Run } from "./rows.ts";
 
 const CVES_IN_A_JOB = 4000;
@@ -33,9 +33,9 @@ export async function merge(
   const common = { factFiles: facts.files.files, siteVendors: [...facts.all("site_vendor")] };
   const jobs: (() => Promise<Merged>)[] = [];
   for (let first = 0; first < cves.ids.length; first += CVES_IN_A_JOB) {
-    const stretch: Stretch["cves"] = cves.ids.slice(first, first + CVES_IN_A_JOB)
+    const batch: CveBatch["cves"] = cves.ids.slice(first, first + CVES_IN_A_JOB)
       .map((id) => [id, cves.entriesOf(id).map(({ kind, place, cves }) => [kind, place, cves.length > 1])]);
-    jobs.push(await pool.start("mergeRecords", { ...common, cves: stretch }));
+    jobs.push(await pool.start("mergeRecords", { ...common, cves: batch }));
   }
   const epss = gathered.epss.take(cves.has);
   write(await addresses());

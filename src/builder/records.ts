@@ -1,8 +1,8 @@
-/** The job that merges a stretch of CVEs into their records and rows. */
+/** The job that merges a batch of CVEs into their records and rows. */
 import type { CveFacts, Fact, FactKind } from "../model/mod.ts";
 import { type AffectedNotes, AffectedWriter } from "./affected/mod.ts";
 import { baseRecord, isRejected, upstreamRecords } from "./base_record.ts";
-import type { Workplace } from "./context.ts";
+import type { JobContext } from "./context.ts";
 import { Enricher, type EnrichmentNotes, siteRejection } from "./enrichment/mod.ts";
 import { type FactFile, FactFiles, type Place } from "./fact_files.ts";
 import { Coverage } from "./report.ts";
@@ -11,7 +11,7 @@ import { RowWriter, type Run } from "./rows.ts";
 /** A fact's kind and place, and whether other CVEs have it too. */
 type FactRef = [kind: FactKind, place: Place, isShared: boolean];
 
-export interface Stretch {
+export interface CveBatch {
   /** In the order of their ids. */
   cves: [id: string, facts: FactRef[]][];
   factFiles: FactFile[];
@@ -25,7 +25,7 @@ export interface Merged {
   coverage: Record<string, number>;
 }
 
-export function mergeRecords({ cves, factFiles, siteVendors }: Stretch, { stem }: Workplace): Merged {
+export function mergeRecords({ cves, factFiles, siteVendors }: CveBatch, { stem }: JobContext): Merged {
   using files = new FactFiles(factFiles);
   const factsOf = factReader(files);
   const rows = new RowWriter(stem);

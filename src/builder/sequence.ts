@@ -7,7 +7,7 @@ import { readManifest } from "../snapshot/mod.ts";
 
 const counterSchema = z.object({ format: z.literal(1), last: z.record(z.string(), z.number().int()) });
 
-/** The builder's memory lives beside its key, since snapshots get carried away and the key stays. */
+/** The last sequence is kept beside the signing key, because snapshots are carried away and the key stays. */
 function counterFile(keyFile: string): string {
   return `${keyFile}.sequence`;
 }

@@ -36,8 +36,8 @@ test.each([
   ["a feed cut short", "feed.json", JSON.stringify(good).slice(0, -30), /truncated/],
   ["a catalogue cut short", "kev.json", JSON.stringify(kevCatalogue([ID])).slice(0, -30), /JSON/],
   ["an empty download", "feed.json.gz", "", /empty/],
-  ["an error in place of an archive", "all.zip", "404: Not Found", /no archive/],
-  ["an error in place of a gzip file", "feed.json.gz", "404: Not Found", /no archive/],
+  ["an error in place of an archive", "all.zip", "404: Not Found", /not an archive/],
+  ["an error in place of a gzip file", "feed.json.gz", "404: Not Found", /not an archive/],
 ])("%s fails the build, by name", async (_, name, content, cause) => {
   const error = await buildDataset({ good, [name]: content }).catch((error) => error);
   expect(error.message).toContain(name);

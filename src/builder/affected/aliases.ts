@@ -1,10 +1,10 @@
 /**
- * Names that mean the same maker or product and that no general rule joins. These tables are model-labelled. Makers'
+ * Names that mean the same vendor or product and that no general rule joins. These tables are model-labelled. Vendors'
  * suffixes ("Inc.", "Software Foundation") need no entry, and nor do renames that the records themselves show.
  */
 import type { Alias } from "../../model/mod.ts";
 
-/** Makers whose products are also filed under the others in the group. */
+/** Vendors whose products are also filed under the others in the group. */
 const SAME_MAKER = [
   "f5, nginx, igor_sysoev",
   "oracle, sun, sun microsystems, mysql, bea, innotek",

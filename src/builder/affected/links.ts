@@ -18,7 +18,7 @@ export interface Learnt {
 }
 
 /**
- * Learns from the records which names mean one product: makers get renamed, and CNAs don't use CPE's names. The
+ * Learns from the records which names mean one product: vendors get renamed, and CNAs don't use CPE's names. The
  * evidence is one CVE that gives two names the same upper bound.
  */
 export class Links {
@@ -33,7 +33,7 @@ export class Links {
     if (statements.length < 2) return;
     const products = namedProducts(statements);
     if (products.length < 2) return;
-    this.#learnRenamedMakers(products);
+    this.#learnRenamedVendors(products);
     this.#learnCnaName(products, statements);
   }
 
@@ -58,18 +58,18 @@ export class Links {
     for (const [key, products] of this.#links) yield [key, [...products].sort()];
   }
 
-  #learnRenamedMakers(products: Named[]): void {
+  #learnRenamedVendors(products: Named[]): void {
     if (products.every(({ statement }) => statement.vendor === products[0]!.statement.vendor)) return;
     const byName = new Map<string, Named[]>();
     for (const product of products) {
       const { space, vendor, product: name } = product.statement;
       for (const key of productNameKeys(vendor, name)) {
-        const namesakes = byName.get(space + key) ?? [];
-        for (const other of namesakes) {
+        const sameName = byName.get(space + key) ?? [];
+        for (const other of sameName) {
           const isRenamed = vendorNameKey(other.statement.vendor) !== vendorNameKey(vendor) && shareEnd(other, product);
           if (isRenamed) this.#join(other.key, product.key);
         }
-        byName.set(space + key, [...namesakes, product]);
+        byName.set(space + key, [...sameName, product]);
       }
     }
   }

@@ -13,7 +13,7 @@ import type { RowWriter } from "../rows.ts";
 import { type Learnt, Links } from "./links.ts";
 import { withRanges } from "./ranges.ts";
 import { claimsByProduct } from "./rows.ts";
-import { affectedProducts, kevStatements, makerStatements, siteStatements } from "./statements.ts";
+import { affectedProducts, kevStatements, siteStatements, vendorStatements } from "./statements.ts";
 
 export interface AffectedSummary {
   products: AffectedProduct[];
@@ -23,7 +23,7 @@ export interface AffectedSummary {
   digest: string;
 }
 
-/** What writing some of the rows leaves for the `naming` table. */
+/** What one job found out that is needed for the `naming` table. */
 export interface AffectedNotes {
   learnt: Learnt;
   rejected: string[];
@@ -46,18 +46,18 @@ export class AffectedWriter {
   /** Called once for each CVE that gets a record. A rejected one is summarised but never matches. */
   addCve(id: string, facts: CveFacts, { rejected }: { rejected: boolean }): AffectedSummary {
     const advisories = facts.advisory ?? [];
-    const makers = makerStatements(facts);
+    const upstream = vendorStatements(facts);
     const own = this.#statementsOf(advisories.filter((advisory) => advisory.id === id));
     const others = this.#statementsOf(advisories.filter((advisory) => advisory.id !== id));
     const site = siteStatements(id, facts);
-    const products = affectedProducts([...site, ...makers, ...others, ...own]);
+    const products = affectedProducts([...site, ...upstream, ...others, ...own]);
     // A distribution's page and Anchore's file quote the CVE's own text, which an ecosystem's advisory does not.
     const descriptions = [...facts.cpe_override ?? [], ...advisories].flatMap(({ description }) => description ?? []);
     if (rejected) {
       this.#rejected.push(id);
       return { products, descriptions, digest: "" };
     }
-    const named = [...site, ...makers.length > 0 ? makers : kevStatements(facts)];
+    const named = [...site, ...upstream.length > 0 ? upstream : kevStatements(facts)];
     this.#links.learn(named);
     this.#putDetails(id, advisories.filter((advisory) => advisory.id === id));
     // Other advisories' rows are written once, by `addAdvisory`, however many CVEs each has.

@@ -15,7 +15,7 @@ import { SCHEMES } from "../../versions/mod.ts";
 import { gapsBetween, withRanges } from "./ranges.ts";
 
 /** What NVD, Anchore and the CVE list say of one CVE, highest source first. */
-export function makerStatements(facts: CveFacts): Statement[] {
+export function vendorStatements(facts: CveFacts): Statement[] {
   const [overrides, nvd, cna] = [facts.cpe_override, facts.nvd, facts.cve5]
     .map((records = []) => records.flatMap(({ statements }) => statements)) as [Statement[], Statement[], Statement[]];
   const replaced = new Set(overrides.map(productKey));
@@ -42,7 +42,7 @@ export function kevStatements(facts: CveFacts): Statement[] {
     .map(({ vendor, product }) => ({ source: "kev", space: VENDOR_SPACE, vendor, product, words: ["n/a"] }));
 }
 
-/** The site's own word. It was typed by hand, so what could never match stops the build. */
+/** The overlay's statements. They were typed by hand, so one that could never match fails the build. */
 export function siteStatements(id: string, facts: CveFacts): Statement[] {
   return (facts.site_affected ?? []).flatMap(({ products }) => products).map((site: SiteProduct) => {
     const { vendor, product, ranges, versions } = site;
@@ -71,7 +71,7 @@ function siteSpace({ vendor, product }: SiteProduct): string | undefined {
   return ecosystemNamed(vendor)?.name ?? VENDOR_SPACE;
 }
 
-/** The vulnerable products among the statements, each once, in the statements' order. The site's word replaces the rest. */
+/** The vulnerable products among the statements, each once, in the statements' order. The overlay replaces the others. */
 export function affectedProducts(statements: Statement[]): AffectedProduct[] {
   const products = new Map<string, AffectedProduct>();
   const overruled = new Set(statements.filter(({ source }) => source === "site").map(productKey));

@@ -9,7 +9,7 @@ import { fixesOf, patchOf } from "./patch.ts";
 import { groupProducts, type ProductGroups } from "./products.ts";
 import { type Profile, Profiles } from "./profiles.ts";
 import { setTechnique } from "./technique.ts";
-import { chooseVendor, hasMaker, otherNames, readableName } from "./vendor.ts";
+import { chooseVendor, hasVendor, otherNames, readableName } from "./vendor.ts";
 
 export interface Evidence {
   id: string;
@@ -19,7 +19,7 @@ export interface Evidence {
   descriptions: Description[];
 }
 
-/** What enriching a stretch of records leaves for {@link finishEnrichment}. */
+/** What enriching a batch of records leaves for {@link finishEnrichment}. */
 export interface EnrichmentNotes {
   /** The EPSS scores that the site sets, which outrank FIRST's. */
   siteEpss: [id: string, score: number][];
@@ -80,7 +80,7 @@ export class Enricher {
   }
 }
 
-/** Writes the `logo` table, from a record's `logo` to its `data:` URI, and warns of what the overlay gave in vain. */
+/** Writes the `logo` table, from a record's `logo` to its `data:` URI, and warns of overlay entries that nothing used. */
 export async function finishEnrichment(notes: EnrichmentNotes[], context: BuildContext): Promise<void> {
   for (const warning of notes.flatMap(({ warnings }) => warnings)) context.warn(warning);
   for (const [key, source] of new Map(notes.flatMap(({ logos }) => logos))) {
@@ -108,7 +108,7 @@ function setVendor(
   const chosen = chooseVendor(products, { description: record.description, kevVendor, profiles });
   const spelling = site?.vendor ?? chosen.spelling;
   record.vendor = site?.vendor ?? (spelling && readableName(spelling, products, profiles));
-  const spellings = [spelling, ...products.filter(hasMaker).map(({ vendor }) => vendor)].filter(Boolean);
+  const spellings = [spelling, ...products.filter(hasVendor).map(({ vendor }) => vendor)].filter(Boolean);
   record.vendors = otherNames(record.vendor, spellings, profiles);
   for (const each of spellings) profiles.markUsed(profiles.of(each));
   if (record.vendor === "") record.pending_fields.push("vendor");

@@ -1,6 +1,6 @@
 import { type AffectedProduct, vendorKey } from "../../model/mod.ts";
 import type { Profile, Profiles } from "./profiles.ts";
-import { firstNamed, hasMaker } from "./vendor.ts";
+import { firstNamed, hasVendor } from "./vendor.ts";
 
 /** From the closest to the flaw to the furthest. */
 const SOURCES: AffectedProduct["source"][] = ["cpe", "cna", "ecosystem", "distro"];
@@ -9,7 +9,7 @@ const SOURCES: AffectedProduct["source"][] = ["cpe", "cna", "ecosystem", "distro
 export interface ProductGroups {
   /** The site's products, the chosen vendor's, and then the packages. */
   own: AffectedProduct[][];
-  /** Other makers' products, which as a rule only contain the flawed one. */
+  /** Other vendors' products, which as a rule only contain the flawed one. */
   foreign: AffectedProduct[][];
 }
 
@@ -20,7 +20,7 @@ export function groupProducts(
 ): ProductGroups {
   const { own, foreign }: ProductGroups = { own: [], foreign: [] };
   for (const product of products) {
-    const isForeign = !product.site && hasMaker(product) && profiles.of(product.vendor).key !== profile.key;
+    const isForeign = !product.site && hasVendor(product) && profiles.of(product.vendor).key !== profile.key;
     ((isForeign ? foreign : own)[product.site ? 0 : 1 + SOURCES.indexOf(product.source)] ??= []).push(product);
   }
   const namedFirst = (group: AffectedProduct[]): AffectedProduct[] => {

@@ -40,10 +40,10 @@ export class Profiles {
     }
     for (const [profile, own] of entries) Object.assign(profile, mergeEntries(own, `the vendor "${profile.key}"`));
     // Two spellings to which the site gives one name are one vendor, with the details of whichever has them.
-    for (const profile of entries.keys()) this.#joinNamesake(profile);
+    for (const profile of entries.keys()) this.#joinSameName(profile);
   }
 
-  /** Every spelling of a vendor gives the same object, which is all but empty for a vendor that nobody describes. */
+  /** Every spelling of a vendor gives the same object, which is nearly empty for a vendor with no profile. */
   of(spelling: string): Profile {
     let profile = this.#bySpelling.get(spelling);
     if (profile) return profile;
@@ -63,10 +63,10 @@ export class Profiles {
     return [...this.#unused.values()];
   }
 
-  #joinNamesake(profile: Profile): void {
+  #joinSameName(profile: Profile): void {
     if (!profile.name) return;
-    const namesake = this.of(profile.name);
-    Object.assign(profile, { ...namesake, ...profile, key: namesake.key });
-    Object.assign(namesake, { ...profile, ...namesake });
+    const sameName = this.of(profile.name);
+    Object.assign(profile, { ...sameName, ...profile, key: sameName.key });
+    Object.assign(sameName, { ...profile, ...sameName });
   }
 }

@@ -1,7 +1,7 @@
 import { type AffectedProduct, oneLine, vendorKey } from "../../model/mod.ts";
 import type { Profiles } from "./profiles.ts";
 
-/** They are named in records of other makers' flaws, for shipping the flawed part. */
+/** Vendors that records of other vendors' flaws name because they ship the flawed part. */
 const DISTRIBUTORS = new Set(
   `debian canonical ubuntu redhat fedora opensuse suse novell gentoo netapp oracle slackware mandrakesoft conectiva
   trustix`.split(/\s+/),
@@ -20,8 +20,8 @@ export function isName(text: string): boolean {
   return text.length <= MAX_NAME_LENGTH && !PLACEHOLDER.test(text.trim());
 }
 
-/** Whether its `vendor` is a maker, as against an ecosystem, a release or a placeholder. */
-export function hasMaker({ source, vendor }: AffectedProduct): boolean {
+/** Whether its `vendor` is a real vendor, and not an ecosystem, a release or a placeholder. */
+export function hasVendor({ source, vendor }: AffectedProduct): boolean {
   return (source === "cpe" || source === "cna") && isName(vendor);
 }
 
@@ -33,21 +33,21 @@ export function chooseVendor(
   products: AffectedProduct[],
   { description, kevVendor, profiles }: { description: string; kevVendor: string; profiles: Profiles },
 ): VendorChoice {
-  const made = products.filter(hasMaker);
+  const withVendor = products.filter(hasVendor);
   const keyOf = ({ vendor }: AffectedProduct): string => profiles.of(vendor).key;
-  const own = made.filter((product) => !DISTRIBUTORS.has(keyOf(product)));
-  const ofMaker = ({ vendor }: AffectedProduct): VendorChoice => ({ spelling: vendor, isBorrowed: false });
-  const firstKey = made[0] && keyOf(made[0]);
-  if (own[0] && made.every((product) => keyOf(product) === firstKey)) return ofMaker(own[0]);
+  const own = withVendor.filter((product) => !DISTRIBUTORS.has(keyOf(product)));
+  const choiceOf = ({ vendor }: AffectedProduct): VendorChoice => ({ spelling: vendor, isBorrowed: false });
+  const firstKey = withVendor[0] && keyOf(withVendor[0]);
+  if (own[0] && withVendor.every((product) => keyOf(product) === firstKey)) return choiceOf(own[0]);
 
-  const maker = firstNamed([...own, ...made], description, { byVendor: true }) ?? own[0];
-  if (maker) return ofMaker(maker);
-  const kevMaker = made.find((product) => keyOf(product) === profiles.of(kevVendor).key);
-  if (isName(kevVendor)) return kevMaker ? ofMaker(kevMaker) : { spelling: kevVendor, isBorrowed: true };
-  const projects = products.filter((product) => !hasMaker(product) && isName(product.product));
-  const project = firstNamed(projects, description, { byVendor: false }) ?? (made[0] ? undefined : projects[0]);
+  const named = firstNamed([...own, ...withVendor], description, { byVendor: true }) ?? own[0];
+  if (named) return choiceOf(named);
+  const sameAsKev = withVendor.find((product) => keyOf(product) === profiles.of(kevVendor).key);
+  if (isName(kevVendor)) return sameAsKev ? choiceOf(sameAsKev) : { spelling: kevVendor, isBorrowed: true };
+  const projects = products.filter((product) => !hasVendor(product) && isName(product.product));
+  const project = firstNamed(projects, description, { byVendor: false }) ?? (withVendor[0] ? undefined : projects[0]);
   if (project) return { spelling: projectOwner(project.product, profiles), isBorrowed: project.source !== "cna" };
-  return made[0] ? ofMaker(made[0]) : { spelling: "", isBorrowed: false };
+  return withVendor[0] ? choiceOf(withVendor[0]) : { spelling: "", isBorrowed: false };
 }
 
 /** The known vendor in a Maven name such as `org.apache.struts:core`, else the project itself. */
@@ -87,7 +87,7 @@ export function firstNamed(
 export function readableName(spelling: string, products: AffectedProduct[], profiles: Profiles): string {
   const profile = profiles.of(spelling);
   if (profile.name) return profile.name;
-  const same = products.filter((product) => hasMaker(product) && profiles.of(product.vendor) === profile);
+  const same = products.filter((product) => hasVendor(product) && profiles.of(product.vendor) === profile);
   const written = same.find(({ source, vendor }) => source === "cna" && vendor !== vendor.toLowerCase());
   if (written || !same.some(({ source }) => source === "cpe")) return oneLine(written?.vendor ?? spelling);
   return oneLine(spelling.replaceAll("_", " ")).replace(/(?<=^| )\p{Ll}/gu, (letter) => letter.toUpperCase());

@@ -17,7 +17,7 @@ import {
   type StoredSpan,
 } from "../../model/mod.ts";
 import type { Row } from "../../snapshot/mod.ts";
-import type { Workplace } from "../context.ts";
+import type { JobContext } from "../context.ts";
 import { RowWriter, type Run } from "../rows.ts";
 import type { Collected } from "./collector.ts";
 import { listKeys, sightingMerger } from "./sightings.ts";
@@ -28,7 +28,7 @@ import { listKeys, sightingMerger } from "./sightings.ts";
  */
 export function mergeAddresses(
   { ipFiles, newestDate }: { ipFiles: string[]; newestDate: string },
-  { stem }: Workplace,
+  { stem }: JobContext,
 ): Run[] {
   const { lists, sightings, spans } = load(ipFiles);
   if (sightings.length === 0) return [];

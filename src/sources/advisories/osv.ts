@@ -32,8 +32,10 @@ const SEVERITY_WORDS = new Map<string, Severity>([
   ["low", "LOW"],
 ]);
 
+/** Small databases may rightly publish nothing for months. */
+const QUIET_DATABASES = ["osv", "pypa", "rustsec"];
 const source = (id: string, title: string, licence: string, credit: string): SourceInfo => (
-  { id, title, licence, credit, max_age_days: 30 }
+  { id, title, licence, credit, max_age_days: QUIET_DATABASES.includes(id) ? 180 : 30 }
 );
 const OTHER = source("osv", "Other OSV advisories", "As each record states", "OSV and its contributing databases");
 const NOT_STATED = "None stated";

@@ -36,4 +36,3 @@ export async function* chunksOf({ start, rest }: Peeked): AsyncGenerator<Uint8Ar
 export async function drain({ rest }: Peeked): Promise<void> {
   while (rest && !(await rest.next()).done);
 }
-export { InflationBudget } from "../../io/mod.ts";

@@ -13,7 +13,7 @@ export interface Place {
   origin?: Origin;
 }
 
-/** Presents content that is no archive to the readers. */
+/** Presents a file that is not an archive to the readers. */
 export function inputFile(place: Place, content: Peeked): InputFile {
   const isWhole = !content.rest && content.start.length <= HEAD_SIZE;
   const head = decodeText(content.start.subarray(0, HEAD_SIZE));

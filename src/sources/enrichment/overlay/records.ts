@@ -78,7 +78,9 @@ function checkProduct(entry: ProductEntry, context: z.RefinementCtx): void {
   const refuse = refuser(context);
   const given = (["from", "after", "fixed", "through", "versions"] as const).filter((field) => entry[field]?.length);
   if (entry.product === undefined) return given[0] && refuse(given[0], "needs a product beside it");
-  if (!entry.vendor) refuse("product", "needs a vendor beside it: its maker, ecosystem or distribution");
+  if (!entry.vendor) {
+    refuse("product", "needs a vendor beside it: a company or project, an ecosystem or a distribution");
+  }
   if (given.length === 0) refuse("product", 'needs from, after, fixed, through or versions ("all" and "none" will do)');
   if (entry.from && entry.after) refuse("after", "can't stand beside from");
   if (entry.fixed && entry.through) refuse("through", "can't stand beside fixed");

@@ -60,10 +60,10 @@ function coverage({ coverage, snapshot }: Status): string[] {
   }
   const listed = (label: string, items: string[]): string[] =>
     items.length > 0 ? [`${label} ${items.join(" ")}`.trim()] : [];
-  const missing = coverage.nvd_years_missing;
+  const [nvd, missing] = [total(coverage.nvd_years), coverage.nvd_years_missing];
   return table([
     ["COVERAGE", "RECORDS", ""],
-    ["NVD", total(coverage.nvd_years), missing.length > 0 ? `THIN ${yearsInWords(missing)}` : "covered"],
+    ["NVD", nvd, nvd === 0 ? "none" : missing.length > 0 ? `THIN ${yearsInWords(missing)}` : "covered"],
     ...[...rows].map(([name, { count, full, thin }]) => [
       name,
       count,

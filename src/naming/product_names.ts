@@ -1,4 +1,5 @@
 /** The forms in which vendors' and products' names are compared, so that a display name meets a CPE name. */
+import { memoize } from "../base/mod.ts";
 import { squash } from "./ecosystems.ts";
 
 /** Words that end a vendor's name and don't tell it from another's. The short ones count only as whole words. */
@@ -9,10 +10,7 @@ const LONG_SUFFIX =
 const ASIDE = /\([^()]*\)|<[^<>]*>|\[[^[\]]*\]|https?:\/\/\S+/g;
 const KIND = /^(?:firmware|plugin|software)$/;
 const MAX_VENDOR_WORDS = 4;
-const MAX_REMEMBERED = 5000;
-
-/** The same few vendors come up again and again. */
-const vendorNameKeys = new Map<string, string>();
+const CACHED_VENDORS = 5000;
 
 /** The words of a name, each as {@link squash} gives it. */
 export function wordsOf(name: string): string[] {
@@ -20,13 +18,7 @@ export function wordsOf(name: string): string[] {
 }
 
 /** `The Apache Software Foundation` gives `apache`; `Palo Alto Networks, Inc.` and `paloaltonetworks` give `paloalto`. */
-export function vendorNameKey(vendor: string): string {
-  let key = vendorNameKeys.get(vendor);
-  if (key !== undefined) return key;
-  if (vendorNameKeys.size >= MAX_REMEMBERED) vendorNameKeys.clear();
-  vendorNameKeys.set(vendor, key = shortName(vendor));
-  return key;
-}
+export const vendorNameKey: (vendor: string) => string = memoize(shortName, CACHED_VENDORS);
 
 function shortName(vendor: string): string {
   const words = wordsOf(withoutAsides(vendor));

@@ -3,6 +3,7 @@ import { readFile } from "node:fs/promises";
 import { Document, isMap, LineCounter, parseDocument, visit } from "yaml";
 import { z } from "zod";
 import { messageOf, RedoubtError } from "../../base/mod.ts";
+import { decodeText } from "../../io/mod.ts";
 import { THREAT_TYPES } from "../../model/mod.ts";
 import { nameOf, seriesOf } from "./series.ts";
 
@@ -90,7 +91,7 @@ export function catalogueOf(sources: CatalogueSource[]): Catalogue {
 export async function readCatalogue(file: string): Promise<Catalogue> {
   const refusal = (why: string): RedoubtError =>
     new RedoubtError("bad_catalogue", `Cannot use the catalogue "${file}": ${why}.`);
-  const text = await readFile(file, "utf8").catch((error) => Promise.reject(refusal(messageOf(error))));
+  const text = await readFile(file).then(decodeText).catch((error) => Promise.reject(refusal(messageOf(error))));
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, logLevel: "error" });
   const [fault] = document.errors;

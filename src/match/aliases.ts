@@ -1,5 +1,6 @@
 /** The ids under which other databases know a flaw. */
 import type { ProductIndex } from "../dataset/mod.ts";
+import { isMalwareReport } from "../model/mod.ts";
 import type { Judgement } from "./judge.ts";
 
 /** An erratum, or an advisory of several CVEs, is about more than this flaw, and so is no name for it. */
@@ -14,12 +15,15 @@ export function aliasesOf(index: ProductIndex, { rules }: Pick<Judgement, "rules
   return [...aliases].sort();
 }
 
-/** Two databases' advisories for one flaw make one finding: the one with a CVE, else the first by id. */
+/** Two databases' advisories for one flaw make one finding: a report of malware, else the one with a CVE, else the first by id. */
 export function isFoundUnderAlias(index: ProductIndex, { affected }: Pick<Judgement, "affected">, id: string): boolean {
+  if (isMalwareReport(id)) return false;
   const aliases = index.advisory(id)?.aliases ?? [];
-  return aliases.length > 0 &&
-    [...affected].some(([flaw, { evidence: { advisory } }]) =>
-      aliases.includes(advisory ?? flaw) &&
-      (advisory !== undefined || flaw < id || !index.advisory(flaw)?.aliases?.includes(id))
-    );
+  const hasReport = [...affected.keys()]
+    .some((flaw) => isMalwareReport(flaw) && (aliases.includes(flaw) || index.advisory(flaw)?.aliases?.includes(id)));
+  return hasReport || aliases.length > 0 &&
+      [...affected].some(([flaw, { evidence: { advisory } }]) =>
+        aliases.includes(advisory ?? flaw) &&
+        (advisory !== undefined || flaw < id || !index.advisory(flaw)?.aliases?.includes(id))
+      );
 }

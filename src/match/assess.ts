@@ -3,6 +3,7 @@ import { aliasesOf } from "./aliases.ts";
 import { assuming, isUnchecked, type MatchContext } from "./candidate.ts";
 import { identify } from "./identify.ts";
 import { eitherOf, flawsOnlyIn, judge, type Judgement } from "./judge.ts";
+import { withSideJudgements } from "./side_judgements.ts";
 
 /** No source's name is longer, and the cap bounds the time that the patterns for names can take. */
 const MAX_NAME_LENGTH = 500;
@@ -36,8 +37,9 @@ function assessVersion(pkg: Package, context: MatchContext, { isOther = false } 
   if (isUnchecked(identity)) return identity;
   if (version.trim() === "") return { reason: "version_missing", code: "version" };
   const { candidates, unconfirmed = [], warnings = [] } = identity;
+  const judged = isOther ? candidates.map((each) => assuming(each, { code: "other_version", version })) : candidates;
   return {
-    ...judge(isOther ? candidates.map((each) => assuming(each, { code: "other_version", version })) : candidates),
+    ...withSideJudgements(judge(judged), identity),
     unconfirmed: unconfirmed.length > 0 ? flawsOnlyIn(unconfirmed, candidates) : [],
     warnings,
   };

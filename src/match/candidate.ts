@@ -21,6 +21,8 @@ export interface Candidate {
   assumptions: Assumption[];
   /** The package's edition, such as `esr`, where its name or CPE gives one. */
   edition?: string;
+  /** The source package that a distribution built it from, where that is known. */
+  sourcePackage?: string;
   /** Picks, among one flaw's rules, those that are about this very package. */
   narrow?(rules: Rule[]): Rule[];
   /** What a finding by this rule assumes besides. */
@@ -31,6 +33,10 @@ export interface Identified {
   candidates: Candidate[];
   /** Products that it probably is too, on too weak a tie for findings. What they add is told in a warning. */
   unconfirmed?: Candidate[];
+  /** What else it may be, such as another release's package. A flaw that affects only these is undecided. */
+  doubtful?: Candidate[];
+  /** The product that a distribution packaged, for the flaws of which the distribution says nothing. */
+  upstream?: Candidate[];
   warnings?: Warning[];
 }
 

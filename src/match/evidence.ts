@@ -31,6 +31,9 @@ export function evidenceOf(
     kb: claim.kb,
     remediation: claim.remediation,
     note: claim.note,
+    sourcePackage: candidate.sourcePackage,
+    distroRating: claim.rating,
+    fixState: claim.fix_state,
     assumptions,
   };
 }

@@ -43,6 +43,8 @@ function identifyWithAliases(pkg: Package, context: MatchContext): Identity {
   return {
     candidates: candidates.filter(({ key }, at) => candidates.findIndex((other) => other.key === key) === at),
     unconfirmed: found.flatMap(({ unconfirmed = [] }) => unconfirmed),
+    doubtful: found.flatMap(({ doubtful = [] }) => doubtful),
+    upstream: found.flatMap(({ upstream = [] }) => upstream),
     warnings: found.flatMap(({ warnings = [] }) => warnings),
   };
 }

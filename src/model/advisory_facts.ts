@@ -14,6 +14,11 @@ export interface StoredAdvisory {
   notice?: string;
 }
 
+/** OpenSSF's reports of malicious packages. */
+export function isMalwareReport(id: string): boolean {
+  return id.startsWith("MAL-");
+}
+
 /** An OSV record, or what one release's secdb says of one package and flaw. A withdrawn one has no statements. */
 export interface Advisory {
   id: string;
@@ -50,6 +55,8 @@ export interface Alias {
 export interface Coverage {
   records: number;
   errata: number;
+  /** Reports of malware, which say nothing of how well flaws are covered. */
+  malicious?: number;
 }
 
 /** The kinds of fact that advisory sources give. */

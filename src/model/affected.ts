@@ -19,6 +19,8 @@ export const CLAIM_SOURCES = {
   site: {},
   /** Alpine's list of fixes. */
   secdb: { kind: "distro" },
+  /** Debian's tracker itself, of which its OSV records are a later and shorter copy. */
+  debian: { kind: "distro" },
   /** A distribution's record of one CVE. */
   tracker: { kind: "distro" },
   erratum: { kind: "distro" },
@@ -69,6 +71,13 @@ export interface Claim {
   package?: string;
   /** A remark of the source's own on how much the flaw matters. */
   note?: string;
+  /** A distribution's own word for how severe the flaw is, and for why it has no fix. */
+  rating?: string;
+  fix_state?: string;
+  /** The minor release, such as `9.2`, whose extended update stream it is about. */
+  stream?: string;
+  /** The module streams that it is about, such as `postgresql:13`. */
+  modules?: string[];
   /** The CVEs of an advisory whose own id is not a CVE's. */
   cves?: string[];
   /** The id of the advisory that makes the claim, in a row that goes by the CVE's. */
@@ -93,6 +102,10 @@ const CLAIM_MEMBERS: Record<keyof Claim, true> = {
   edition: true,
   package: true,
   note: true,
+  rating: true,
+  fix_state: true,
+  stream: true,
+  modules: true,
   cves: true,
   advisory: true,
   kb: true,

@@ -22,6 +22,8 @@ export interface Package {
   /** The source package that a distribution built it from, and that package's version where it differs. */
   source?: string;
   sourceVersion?: string;
+  /** An rpm's module stream, such as `postgresql:13`. */
+  module?: string;
   purls: string[];
   cpes: string[];
   bomRefs: string[];

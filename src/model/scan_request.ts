@@ -28,6 +28,7 @@ export const componentSchema = z.object({
   cpe: optionalText,
   source: optionalText.describe("The source package that a distribution built it from"),
   source_version: optionalText,
+  module: optionalText.describe("An rpm's module stream or modularity label, such as postgresql:13"),
   purls: texts.describe("Further package URLs"),
   cpes: texts.describe("Further CPE names"),
   bom_refs: texts.describe("Its ids in the SBOM that it came from"),

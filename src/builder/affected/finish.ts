@@ -23,9 +23,10 @@ export function finishAffected(notes: AffectedNotes[], context: BuildContext): v
   for (const [key, products] of links.rows()) context.rows.put("naming", key, products);
 
   const spaces = new Map<string, Coverage>();
-  for (const [space, { records, errata }] of all.flatMap(({ coverage }) => coverage)) {
+  for (const [space, { records, errata, malicious }] of all.flatMap(({ coverage }) => coverage)) {
     const sum = spaces.get(space) ?? { records: 0, errata: 0 };
-    spaces.set(space, { records: sum.records + records, errata: sum.errata + errata });
+    if (malicious) sum.malicious = (sum.malicious ?? 0) + malicious;
+    spaces.set(space, { ...sum, records: sum.records + records, errata: sum.errata + errata });
   }
   for (const [space, coverage] of spaces) context.rows.put("naming", rowKey("coverage", space), coverage);
 }

@@ -6,6 +6,7 @@ import {
   type Coverage,
   type CveFacts,
   type Description,
+  isMalwareReport,
   isVendorSpace,
   type Statement,
 } from "../../model/mod.ts";
@@ -110,7 +111,8 @@ export class AffectedWriter {
       this.#canMatch ||= source !== "kev";
       if (isVendorSpace(space)) continue;
       const coverage = this.#coverage.get(space) ?? { records: 0, errata: 0 };
-      if (source !== "site") coverage[source === "erratum" ? "errata" : "records"]++;
+      if (isMalwareReport(id)) coverage.malicious = (coverage.malicious ?? 0) + 1;
+      else if (source !== "site") coverage[source === "erratum" ? "errata" : "records"]++;
       this.#coverage.set(space, coverage);
     }
     return lines;

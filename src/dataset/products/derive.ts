@@ -3,6 +3,7 @@ import { type Coverage, isVendorSpace } from "../../model/mod.ts";
 import { productNameKeys, squash, vendorNameKey } from "../../naming/mod.ts";
 import type { Payload } from "../../snapshot/mod.ts";
 import { DictionaryWriter } from "./dictionary.ts";
+import { EndedReleases } from "./ended.ts";
 
 export const FILE_STEM = "products";
 
@@ -44,7 +45,8 @@ export function deriveProducts(payload: Payload, dir: string): void {
   const canMatch = lists.size > 0;
   for (const [id, json] of payload.rows("advisory")) out.add(`advisory|${id}`, json);
 
-  for (const [key, flaws] of copyClaims(payload, out)) {
+  const ended = new EndedReleases();
+  for (const [key, flaws] of copyClaims(payload, out, ended)) {
     const [space = "", vendor = "", product = ""] = key.split("|");
     if (isVendorSpace(space)) {
       const named: NamedProduct = {
@@ -56,23 +58,29 @@ export function deriveProducts(payload: Payload, dir: string): void {
       for (const [index, name] of productNameKeys(vendor, product).entries()) {
         addToList(`name|${name}`, JSON.stringify(index === 0 ? { ...named, whole: true } : named));
       }
+    } else if (space === "Maven") {
+      const [group, artifact] = vendor.split(":");
+      if (artifact) addToList(`groups|${artifact}`, JSON.stringify([group, flaws]));
     } else if (space.includes(":")) {
       const [distro, release] = space.split(":");
       addToList(`releases|${distro}|${key.slice(space.length + 1)}`, JSON.stringify(release));
     }
   }
   for (const [key, items] of lists) out.add(key, `[${items}]`);
+  out.add("ended", JSON.stringify(ended.lastYears()));
   // Aliases are written only beside something that a component could match.
   if (canMatch) out.add("coverage", JSON.stringify(coverage));
   out.finish();
 }
 
 /** Joins each product's rows, unparsed, into one entry. Yields its key and the number of its rows. */
-function* copyClaims(payload: Payload, out: DictionaryWriter): Generator<[string, number]> {
+function* copyClaims(payload: Payload, out: DictionaryWriter, ended: EndedReleases): Generator<[string, number]> {
   let [product, count] = ["", 0];
   for (const [key, json] of payload.rows("affected")) {
     const cut = key.lastIndexOf("|");
     const row = `[${JSON.stringify(key.slice(cut + 1))},${json}]`;
+    const space = key.slice(0, key.indexOf("|"));
+    if (space.includes(":") && !isVendorSpace(space)) ended.add(space, row);
     if (cut === product.length && key.startsWith(product)) {
       out.append(`,${row}`);
       count++;

@@ -66,6 +66,16 @@ export class ProductIndex {
     return this.#get(`releases|${distro}|${name}`) ?? [];
   }
 
+  /** For a release that its distribution's advisories no longer cover, the year of its last flaws. */
+  lastYearOf(space: string): number | undefined {
+    return this.#get<Record<string, number>>("ended")?.[space];
+  }
+
+  /** The groups under which Maven's advisories name an artifact. */
+  groupsOf(artifact: string): [group: string, advisories: number][] {
+    return this.#get(`groups|${artifact}`) ?? [];
+  }
+
   /** A distribution's record of a CVE goes by that CVE's id. */
   advisory(id: string): StoredAdvisory | undefined {
     return this.#get(`advisory|${id}`);

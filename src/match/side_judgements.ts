@@ -1,0 +1,48 @@
+/** What other products than a package's own add to its judgement. They can never clear a flaw. */
+import type { Affected, Verdict } from "../model/mod.ts";
+import type { Candidate, Identified } from "./candidate.ts";
+import { judge, type Judgement } from "./judge.ts";
+
+const NOT_FIXED = "no fix listed";
+
+export function withSideJudgements(own: Judgement, { upstream = [], doubtful = [] }: Identified): Judgement {
+  return doubtful.reduce(withDoubts, upstream.length > 0 ? withUpstream(own, upstream) : own);
+}
+
+/** Upstream's fix is no version of the distribution's, so these findings name none. */
+function withUpstream(own: Judgement, upstream: Candidate[]): Judgement {
+  const other = judge(upstream);
+  const added = [...other.affected].filter(([flaw]) => !own.rules.has(flaw)).map((
+    [flaw, found],
+  ): [string, Affected] => [
+    flaw,
+    { ...found, fixedIn: "", evidence: { ...found.evidence, fixState: NOT_FIXED } },
+  ]);
+  const affected = new Map([...own.affected, ...added]);
+  return {
+    ...own,
+    affected,
+    decided: own.decided + added.length,
+    rules: new Map([...own.rules, ...added.map(([flaw]) => [flaw, other.rules.get(flaw)!] as const)]),
+    verdictOn: (flaw) => affected.get(flaw) ?? own.verdictOn(flaw),
+  };
+}
+
+function withDoubts(own: Judgement, candidate: Candidate): Judgement {
+  const other = judge([candidate]);
+  const known = new Set(own.undecided);
+  const added = [...other.affected.keys(), ...other.undecided]
+    .filter((flaw) => !own.affected.has(flaw) && !known.has(flaw));
+  if (added.length === 0) return own;
+  return {
+    ...own,
+    undecided: [...own.undecided, ...added],
+    decided: own.decided - added.filter((flaw) => own.rules.has(flaw)).length,
+    isComparable: own.isComparable || other.isComparable,
+    rules: new Map([...added.map((flaw) => [flaw, other.rules.get(flaw)!] as const), ...own.rules]),
+    verdictOn(flaw): Verdict {
+      if (!added.includes(flaw)) return own.verdictOn(flaw);
+      return { kind: "undecided", evidence: [other.verdictOn(flaw).evidence].flat() };
+    },
+  };
+}

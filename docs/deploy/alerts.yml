@@ -48,7 +48,11 @@ groups:
         annotations:
           summary: "The replicas serve different snapshots."
       - alert: RedoubtInternalErrors
-        expr: sum by (instance) (increase(redoubt_http_refusals_total{code="internal_error"}[10m])) > 0
+        # The second part is for an error between a server's start and its first scrape, which shows no increase.
+        expr: >
+          sum by (instance) (increase(redoubt_http_refusals_total{code="internal_error"}[10m])) > 0
+          or sum by (instance) (redoubt_http_refusals_total{code="internal_error"}) > 0
+            and on (instance) time() - process_start_time_seconds < 600
         labels: { severity: warning }
         annotations:
           summary: "{{ $labels.instance }} answered with 500. Its log has the cause."

@@ -6,6 +6,9 @@ import { VERSION } from "../platform/mod.ts";
 const BUCKET_SECONDS = [0.0005, 0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10, Infinity];
 const IMPORT_OUTCOMES = ["imported", "unchanged", "refused", "rolled_back", "fell_back"];
 
+/** These series start at 0. One that first appears at 1 shows Prometheus no increase, so its alert would stay silent. */
+const ALERTED_CODES = ["internal_error", "invalid_key", "too_many_failed_keys"];
+
 interface Sample {
   value: number;
   labels?: Record<string, string | number>;
@@ -38,7 +41,7 @@ class RouteMeter {
 /** Every label's values are fixed by the program or by a signed snapshot, never by a client. */
 export class Metrics {
   readonly #meters = new Map<string, RouteMeter>();
-  readonly #refusals = new Map<string, number>();
+  readonly #refusals = new Map(ALERTED_CODES.map((code) => [code, 0]));
   readonly #startedAt = Date.now();
 
   meter(route: string): RouteMeter {

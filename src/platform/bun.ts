@@ -3,6 +3,8 @@
 export interface BunServer {
   readonly port: number;
   requestIP(request: Request): { address: string } | null;
+  /** Sets how long this request's connection may be idle; 0 is for ever. */
+  timeout(request: Request, seconds: number): void;
   stop(closeActiveConnections?: boolean): Promise<void>;
 }
 

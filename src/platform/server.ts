@@ -11,7 +11,10 @@ export interface ServerOptions {
   /** 0 picks a free port. */
   port: number;
   tls?: TlsFiles;
-  /** How long a client may stall or dribble, at most 255. Deno's server for plain HTTP has no way to enforce it. */
+  /**
+   * How long a client may stall or dribble, at most 255. Deno's server for plain HTTP has no way to enforce it. The time
+   * that a request's body takes is the handler's to limit.
+   */
   idleTimeoutSeconds: number;
 }
 

@@ -14,7 +14,13 @@ export function serveOnBun({ hostname, port, tls, idleTimeoutSeconds }: ServerOp
     idleTimeout: idleTimeoutSeconds,
     // The handler counts the body as it reads, so that its refusal has the API's own form.
     maxRequestBodySize: Number.MAX_SAFE_INTEGER,
-    fetch: (request, server) => handler(withWholeUrl(request), () => server.requestIP(request)?.address ?? ""),
+    fetch(request, server): Response | Promise<Response> {
+      const response = handler(withWholeUrl(request), () => server.requestIP(request)?.address ?? "");
+      if (request.method === "GET") return response;
+      // Bun would cut a stalled upload without a word. The handler has its own limit, and answers 408.
+      server.timeout(request, 0);
+      return Promise.resolve(response).finally(() => server.timeout(request, idleTimeoutSeconds));
+    },
     error: () => new Response(null, { status: 500 }),
   });
   return {

@@ -37,7 +37,7 @@ function servePlain({ hostname, port }: ServerOptions, handler: Handler): Server
 
 async function serveTls(options: ServerOptions, tls: TlsFiles, handler: Handler): Promise<Server> {
   const idleMs = options.idleTimeoutSeconds * 1000;
-  const limits = { handshakeTimeout: idleMs, headersTimeout: idleMs, keepAliveTimeout: idleMs };
+  const limits = { handshakeTimeout: idleMs, headersTimeout: idleMs, keepAliveTimeout: idleMs, requestTimeout: 0 };
   // Loaded here, since importing it would slow the start of every command.
   const server = process.getBuiltinModule("node:https").createServer(
     { ...tls, ...limits, connectionsCheckingInterval: 1000 },

@@ -122,6 +122,14 @@ describe.concurrent.each([
     },
   );
 
+  test("a stalled upload is the handler's to end, even past the idle limit", async ({ expect }) => {
+    const { url } = await serve({ idleTimeoutSeconds: 1 });
+    // Bun looks for idle connections every four seconds.
+    const { request, answer } = open(`${url}/wait/5000`, { method: "POST", headers: { "content-length": 100 } });
+    request.on("error", () => {}).write("start");
+    expect((await answer).status).toBe(408);
+  });
+
   test.runIf(tls)("renewing the certificate fails no request, on new connections or kept ones", async ({ expect }) => {
     const { url } = await serve();
     const kept = new https.Agent({ keepAlive: true });

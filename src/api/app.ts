@@ -6,6 +6,7 @@ import { BodyReader } from "./body.ts";
 import { cveRoutes } from "./cve_routes.ts";
 import { noSnapshot } from "./data.ts";
 import { Guard } from "./guard.ts";
+import { HeldAnswers } from "./held_answers.ts";
 import { ipRoutes } from "./ip_routes.ts";
 import type { ServerLog } from "./log.ts";
 import { Metrics } from "./metrics.ts";
@@ -30,22 +31,24 @@ export function createHandler(options: ApiOptions): Handler {
   const { appliance } = options;
   const metrics = new Metrics();
   const bodies = new BodyReader(options.bodyTimeoutMs);
+  const answers = new HeldAnswers();
   const routes = [
     ...cveRoutes(appliance),
     ...ipRoutes(appliance),
-    ...scanRoutes(appliance, bodies),
+    ...scanRoutes(appliance, { bodies, answers }),
     ...statusRoutes(options, metrics),
   ];
   const probes = {
     "/healthz": () => json(`{"status":"ok"}`),
     "/readyz": () => appliance.current() ? json(`{"status":"ready"}`) : noSnapshot().reply,
   };
-  return serveRoutes(routes, { ...options, metrics, probes });
+  return serveRoutes(routes, { ...options, metrics, answers, probes });
 }
 
 interface ServeOptions {
   keyring: Keyring;
   metrics: Metrics;
+  answers: HeldAnswers;
   log: ServerLog;
   /** What each path that needs no key answers to GET. */
   probes: Record<string, () => Reply>;
@@ -56,7 +59,7 @@ export function serveRoutes(routes: Route[], options: ServeOptions): Handler {
   const guard = new Guard(options.keyring);
   const router = new Router<State>();
   for (const route of [...routes, openApiRoute(routes)]) {
-    router.add(route.method, route.path, guard.middleware(route), answer(route));
+    router.add(route.method, route.path, guard.middleware(route), answer(route, options.answers));
   }
   for (const [path, probe] of Object.entries(options.probes)) {
     router.get(path, ({ state }) => Object.assign(state, { label: path, reply: probe() }));
@@ -79,10 +82,10 @@ const checkUrl: Middleware = (context, next) => {
   return next();
 };
 
-function answer(route: Route): Middleware {
+function answer(route: Route, answers: HeldAnswers): Middleware {
   return async ({ state }) => {
     try {
-      state.reply = await route.answer(state.call!);
+      state.reply = answers.hold(await route.answer(state.call!), state.call!);
     } catch (error) {
       // Caught here so that the guard sees the status, which decides whether a credit is spent.
       if (!(error instanceof Refused)) throw error;

@@ -4,10 +4,19 @@ import type { IpView } from "../dataset/mod.ts";
 import type { BlocklistOptions } from "../model/mod.ts";
 import { JobQueue } from "./queue.ts";
 
-type Rendered = Awaited<ReturnType<IpView["blocklist"]>> & { digest: string };
+interface Rendered extends Omit<Awaited<ReturnType<IpView["blocklist"]>>, "body"> {
+  /** A cached file is a blob, which all its readers share and which is sent with its length. */
+  body: Blob | Uint8Array[];
+  size: number;
+  digest: string;
+  askedAt: number;
+}
 
 const CACHE_FILES = 16;
 const CACHE_BYTES = 48 * 2 ** 20;
+
+/** A file that was asked for this recently may still be on its way, so evicting it would free no memory. */
+const SENDING_MS = 60_000;
 
 /** Firewalls ask for the same few files over and over. These are kept, and the rest are rendered one at a time. */
 export class Blocklists {
@@ -15,7 +24,7 @@ export class Blocklists {
   readonly #cache = new LRUCache<string, Rendered>({
     max: CACHE_FILES,
     maxSize: CACHE_BYTES,
-    sizeCalculation: ({ body }) => body.length + 1,
+    sizeCalculation: ({ size }) => size + 1,
   });
   readonly #rendering = new Map<string, Promise<Rendered>>();
   #cachedId = "";
@@ -25,18 +34,25 @@ export class Blocklists {
     if (id !== this.#cachedId) this.#cache.clear();
     this.#cachedId = id;
     const key = JSON.stringify([id, options]);
-    return await (this.#cache.get(key) ?? this.#rendering.get(key) ?? this.#render(key, ips, options));
+    const file = await (this.#cache.get(key) ?? this.#rendering.get(key) ?? this.#render(key, ips, options));
+    file.askedAt = performance.now();
+    return file;
   }
 
   #render(key: string, ips: IpView, options: BlocklistOptions): Promise<Rendered> {
     const rendering = this.#queue.run(async () => {
-      const file = await ips.blocklist(options);
-      const digest = Buffer.from(await crypto.subtle.digest("SHA-256", file.body)).toString("hex", 0, 16);
-      const rendered = { ...file, digest };
-      this.#cache.set(key, rendered);
-      return rendered;
+      const { body, ...counts } = await ips.blocklist(options);
+      const digest = Buffer.from(await crypto.subtle.digest("SHA-256", body)).toString("hex", 0, 16);
+      const file: Rendered = { ...counts, body: [body], size: body.length, digest, askedAt: performance.now() };
+      if (this.#hasRoom(file.size)) this.#cache.set(key, Object.assign(file, { body: new Blob([body]) }));
+      return file;
     }).finally(() => this.#rendering.delete(key));
     this.#rendering.set(key, rendering);
     return rendering;
+  }
+
+  #hasRoom(size: number): boolean {
+    const sending = [...this.#cache.values()].filter(({ askedAt }) => performance.now() - askedAt < SENDING_MS);
+    return sending.reduce((sum, file) => sum + file.size, size) < CACHE_BYTES;
   }
 }

@@ -1,5 +1,10 @@
 import { busy } from "./queue.ts";
 
+interface Limits {
+  total: number;
+  perKey: number;
+}
+
 /** One request's part of a budget. */
 export interface Share {
   /** Throws a 429, and keeps the old size, if the new one does not fit. A size of 0 gives everything back. */
@@ -12,7 +17,12 @@ export class MemoryBudget {
   readonly #heldByKey = new Map<string, number>();
 
   /** `reason` completes "Too many ... at once". */
-  constructor(readonly limits: { total: number; perKey: number }, readonly reason: string) {}
+  constructor(readonly limits: Limits, readonly reason: string) {}
+
+  /** Whether what is held now is within other, lower limits. */
+  isWithin({ total, perKey }: Limits, keyId: string): boolean {
+    return this.#held <= total && (this.#heldByKey.get(keyId) ?? 0) <= perKey;
+  }
 
   open(keyId: string): Share {
     let size = 0;

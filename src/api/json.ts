@@ -1,15 +1,12 @@
 /** JSON in and out, within limits. */
-import { Buffer } from "node:buffer";
-import { codeOf, messageOf, paced, type Work } from "../base/mod.ts";
+import { codeOf, messageOf } from "../base/mod.ts";
 import { parseJson } from "../io/mod.ts";
 import { Refused } from "./reply.ts";
 
 /** Eight megabytes of `{},` would take hundreds to hold. */
 const MAX_JSON_VALUES = 1_000_000;
-const MAX_ANSWER_MIB = 128;
 
-const ROWS_A_SLICE = 500;
-const PART_LENGTH = 512 * 1024;
+const ROWS_A_SLICE = 100;
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
@@ -25,35 +22,8 @@ export function parseBody(bytes: Uint8Array): unknown {
   }
 }
 
-/**
- * `JSON.stringify` for an object whose arrays may be very long, with pauses for other callers. Too long an answer is
- * refused, never cut short.
- */
-export function stringifyInSlices(object: Record<string, unknown>): Promise<Blob | string> {
-  return paced(serialise(object));
-}
-
-function* serialise(object: Record<string, unknown>): Work<Blob | string> {
-  const parts: Buffer<ArrayBuffer>[] = [];
-  let size = 0;
-  let text = "";
-  for (const piece of piecesOf(object)) {
-    yield;
-    text += piece;
-    if (text.length < PART_LENGTH) continue;
-    const part = Buffer.from(text);
-    parts.push(part);
-    size += part.length;
-    text = "";
-    if (size > MAX_ANSWER_MIB * 2 ** 20) {
-      const message = `The answer would be over ${MAX_ANSWER_MIB} MiB. Split the inventory.`;
-      throw new Refused(422, "too_many_findings", message);
-    }
-  }
-  return parts.length === 0 ? text : new Blob([...parts, text]);
-}
-
-function* piecesOf(object: Record<string, unknown>): Generator<string> {
+/** What `JSON.stringify` gives for an object whose arrays may be very long, a few rows at a time. */
+export function* jsonPieces(object: Record<string, unknown>): Generator<string> {
   yield "{";
   for (const [index, [name, value]] of Object.entries(object).entries()) {
     yield `${index > 0 ? "," : ""}${JSON.stringify(name)}:`;

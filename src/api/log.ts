@@ -1,4 +1,4 @@
-import process from "node:process";
+import type { Writable } from "node:stream";
 import type { Log, LogLevel } from "../base/mod.ts";
 
 const FLUSH_MS = 100;
@@ -18,7 +18,7 @@ export interface RequestEntry {
   address?: string;
 }
 
-/** A server's log: lines of JSON on standard error, written in batches. */
+/** A server's log: lines of JSON, written in batches. */
 export class ServerLog {
   readonly #wanted: Record<LogLevel, boolean>;
   #pending = "";
@@ -26,7 +26,7 @@ export class ServerLog {
   #dropped = 0;
   #clock = { now: 0, text: "" };
 
-  constructor(least: LogLevel) {
+  constructor(least: LogLevel, private readonly output: Writable) {
     this.#wanted = { info: least === "info", warn: least !== "error", error: true };
   }
 
@@ -53,13 +53,13 @@ export class ServerLog {
     this.#timer = undefined;
     let text = this.#pending;
     this.#pending = "";
-    if (process.stderr.writableLength > MAX_UNREAD_BYTES) {
+    if (this.output.writableLength > MAX_UNREAD_BYTES) {
       this.#dropped += text.split("\n").length - 1;
       return;
     }
     if (this.#dropped > 0) text = this.#line("error", "Log lines were dropped", { lines: this.#dropped }) + text;
     this.#dropped = 0;
-    if (text !== "") process.stderr.write(text);
+    if (text !== "") this.output.write(text);
   }
 
   #line(level: LogLevel, message: string, fields?: Record<string, unknown>): string {

@@ -1,7 +1,8 @@
 /** An answer, before the headers that every answer gets. */
 export interface Reply {
   status: number;
-  body: Uint8Array<ArrayBuffer> | string | Blob | null;
+  /** A single array of bytes is given away, and may be freed once it is sent. Parts and blobs may be shared. */
+  body: Uint8Array<ArrayBuffer> | Uint8Array[] | Blob | ReadableStream<Uint8Array> | string | null;
   /** The caller may add to these. */
   headers: Record<string, string>;
   /** A refusal's code, for the log. */

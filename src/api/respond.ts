@@ -1,6 +1,6 @@
 /** The outermost middleware: it turns whatever came of a request into the response, a metric and a log line. */
 import { randomBytes } from "node:crypto";
-import { collectYoungGarbage } from "../platform/mod.ts";
+import { freeBytes } from "../platform/mod.ts";
 import type { ServerLog } from "./log.ts";
 import type { Metrics } from "./metrics.ts";
 import { type Middleware, respondWith } from "./oak.ts";
@@ -13,16 +13,12 @@ export const UNMATCHED = "unmatched";
 /** Any other method is logged as OTHER, since it is a client's text. */
 const METHODS = new Set(["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]);
 
-/** The runtime lets garbage grow in step with the heap, in which it counts the indexes. */
-const REQUESTS_A_COLLECTION = 8192;
-
 export function respond({ metrics, log }: { metrics: Metrics; log: ServerLog }): Middleware {
   const idPrefix = randomBytes(6).toString("hex");
   let count = 0;
   return async (context, next) => {
     const { state, request } = context;
     const id = `${idPrefix}-${++count}`, startedAt = performance.now();
-    if (count % REQUESTS_A_COLLECTION === 0) collectYoungGarbage();
     state.now = Date.now();
     state.label = UNMATCHED;
     try {
@@ -34,7 +30,10 @@ export function respond({ metrics, log }: { metrics: Metrics; log: ServerLog }):
     const { status, headers, body, code } = state.reply!;
     headers["X-Request-Id"] = id;
     if (call) describeCall(call, headers, now);
-    respondWith(context, new Response(body, { status, headers }));
+    // `HeldAnswers` has made any parts a stream.
+    respondWith(context, new Response(body as Exclude<typeof body, unknown[]>, { status, headers }));
+    // A response has its own copy of the bytes.
+    if (body instanceof Uint8Array) freeBytes(body);
 
     const ms = performance.now() - startedAt;
     metrics.meter(route).record(status, ms);

@@ -19,10 +19,11 @@ import { answerOf } from "../report/mod.ts";
 import { scan, type ScanLimits } from "../scan/mod.ts";
 import type { BodyReader } from "./body.ts";
 import { liveSnapshot, requirePart, requirePinned } from "./data.ts";
+import type { HeldAnswers } from "./held_answers.ts";
 import { readQuery, validate } from "./input.ts";
-import { parseBody, stringifyInSlices } from "./json.ts";
+import { parseBody } from "./json.ts";
 import { JobQueue } from "./queue.ts";
-import { json, noContent, Refused, type Reply } from "./reply.ts";
+import { noContent, Refused, type Reply } from "./reply.ts";
 import { API_PREFIX, type Call, type Route } from "./route.ts";
 
 /** The slot that a key's SBOMs share when they name no system. It is too short to be anyone's fingerprint. */
@@ -35,6 +36,9 @@ const LARGE_SCANS_AT_ONCE = 1;
 
 /** What one request may cost. A larger inventory goes in batches. */
 const REQUEST_LIMITS: ScanLimits = { findings: 200_000, comparisons: 10_000_000 };
+
+/** Findings take memory, so a small body with more than these starts again as a large scan. */
+const SMALL_SCAN_LIMITS: ScanLimits = { ...REQUEST_LIMITS, findings: 20_000 };
 
 /** Errors of the scan and of the SBOM reader that are the client's to mend. */
 const CLIENT_FAULTS = new Set(["too_many_findings", "invalid_inventory"]);
@@ -52,7 +56,10 @@ const OWN_FORMAT: Reading = {
   inventory: (document) => paced(readRequest(document)),
 };
 
-export function scanRoutes(appliance: Appliance, bodies: BodyReader): Route[] {
+export function scanRoutes(
+  appliance: Appliance,
+  { bodies, answers }: { bodies: BodyReader; answers: HeldAnswers },
+): Route[] {
   const small = new JobQueue(SMALL_SCANS_AT_ONCE, "scans are running");
   const large = new JobQueue(LARGE_SCANS_AT_ONCE, "large scans are running");
 
@@ -60,13 +67,19 @@ export function scanRoutes(appliance: Appliance, bodies: BodyReader): Route[] {
     // Checked now to spare the upload, and again later: a slow client must not hold a snapshot open.
     scannable(appliance, call);
     using body = await bodies.read(call);
-    return await (body.bytes.length > LARGE_BODY_BYTES ? large : small).run(async () => {
+    const job = async (limits: ScanLimits): Promise<Reply> => {
       const document = parseBody(body.bytes);
       return await inSlot(call, reading.fingerprint(document), async () => {
         const inventory = await reading.inventory(document);
-        return await judge(call, scannable(appliance, call), inventory);
+        return await judge(call, scannable(appliance, call), { inventory, limits, answers });
       });
-    });
+    };
+    try {
+      if (body.bytes.length <= LARGE_BODY_BYTES) return await small.run(() => job(SMALL_SCAN_LIMITS));
+    } catch (error) {
+      if (!(error instanceof Refused && error.reply.code === "too_many_findings")) throw error;
+    }
+    return await large.run(() => answers.makeRoom(call).then(() => job(REQUEST_LIMITS)));
   };
 
   const common = { method: "POST", needs: "real_key", costsCredit: true } as const;
@@ -164,12 +177,16 @@ async function readBoundedSbom(document: unknown): Promise<Inventory> {
   return inventory;
 }
 
-async function judge(call: Call, served: Served, inventory: Inventory): Promise<Reply> {
+async function judge(
+  call: Call,
+  served: Served,
+  { inventory, limits, answers }: { inventory: Inventory; limits: ScanLimits; answers: HeldAnswers },
+): Promise<Reply> {
   requirePinned(call);
   const release = served.hold();
   const result = await served.warnings()
-    .then((warnings) => scan(inventory, { dataset: served.dataset, warnings }, REQUEST_LIMITS)).finally(release);
-  const reply = json(await stringifyInSlices(await paced(answerOf(result))));
+    .then((warnings) => scan(inventory, { dataset: served.dataset, warnings }, limits)).finally(release);
+  const reply = await answers.json(await paced(answerOf(result)), call);
   if (served.lacks.length > 0) reply.headers["X-Snapshot-Lacks"] = served.lacks.join(", ");
   return reply;
 }

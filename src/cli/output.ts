@@ -3,8 +3,15 @@ import { Buffer } from "node:buffer";
 import { fstatSync, ftruncateSync, writeSync } from "node:fs";
 import { chmod, lstat, realpath, stat, writeFile } from "node:fs/promises";
 import process from "node:process";
+import type { Writable } from "node:stream";
+import { setTimeout } from "node:timers/promises";
 import { codeOf, isFullDisk, messageOf, RedoubtError } from "../base/mod.ts";
 import { replaceFile } from "../io/mod.ts";
+import { nonBlockingStderr } from "../platform/mod.ts";
+
+const LOG_DRAIN_MS = 2000;
+
+let log: Writable | undefined;
 
 function writeFailure(target: string, cause: unknown): RedoubtError {
   // The system's message ends with the call and its path, which may be that of a temporary file.
@@ -34,6 +41,16 @@ export async function writeOutputFile(
   }
 }
 
+/** Standard error for a server's log. A reader that stalls holds up neither the server nor, for long, its exit. */
+export function openLog(): Writable {
+  return log ??= nonBlockingStderr();
+}
+
+/** Only `end` waits for a slow pipe on every runtime: on Bun an empty write calls back with output still queued. */
+function ended(stream: Writable): Promise<void> {
+  return new Promise((resolve) => stream.end(resolve));
+}
+
 /**
  * Makes `process.stdout.write` throw when a file or device refuses the bytes, so that the command stops there. The
  * returned function waits for both streams to drain, and tells whether a write failed that could not throw.
@@ -49,8 +66,8 @@ export function watchStandardStreams(): () => Promise<boolean> {
   // Standard error never throws: a full log disk must not stop a server or an import halfway.
   const drainErrors = watch(process.stderr, () => failed = true);
   return async () => {
-    await drainOutput();
-    await drainErrors();
+    const drained = drainOutput().then(() => log && log !== process.stderr ? ended(log) : drainErrors());
+    await (log ? Promise.race([drained, setTimeout(LOG_DRAIN_MS)]) : drained);
     return failed;
   };
 }
@@ -64,8 +81,7 @@ function watch(
   if (stream.isTTY || stats.isFIFO() || stats.isSocket()) {
     // A reader that leaves early, as `head` does, is no failure.
     stream.on("error", (error) => codeOf(error) === "EPIPE" || onFailure(error, false));
-    // Only `end` waits for a slow pipe on every runtime: on Bun an empty write calls back with output still queued.
-    return () => new Promise((resolve) => stream.end(resolve));
+    return () => ended(stream);
   }
   // The runtimes' own streams report a failed write to a file late (Bun), or never finish after one (Deno).
   stream.write = (chunk: string | Uint8Array, ...rest: unknown[]): boolean => {

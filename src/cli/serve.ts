@@ -7,9 +7,9 @@ import { listen } from "../platform/mod.ts";
 import { prepareDataDir } from "../store/mod.ts";
 import { Certificate } from "./certificate.ts";
 import { collect, dataOption, parseDuration } from "./common.ts";
+import { openLog } from "./output.ts";
 import { addSyncOptions, startSyncFromFlags, type SyncFlags } from "./sync.ts";
 
-/** Under the 30 seconds after which the listener cuts a connection without a word. */
 const DEFAULT_BODY_TIMEOUT_MS = 20_000;
 const DRAIN_MS = 20_000;
 
@@ -75,7 +75,7 @@ export function addServe(parent: Command): void {
 export async function serve(flags: ServeFlags, onListening?: (url: string) => void | Promise<void>): Promise<void> {
   // Loaded only now, so that every other command starts without Oak and prom-client.
   const { createHandler, ServerLog } = await import("../api/mod.ts");
-  const log = new ServerLog(flags.logLevel ?? "info");
+  const log = new ServerLog(flags.logLevel ?? "info", openLog());
   using _flushed = { [Symbol.dispose]: () => log.flush() };
   using certificate = await openCertificate(flags);
   using signals = catchSignals(() => certificate?.renew());

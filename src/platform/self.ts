@@ -36,7 +36,10 @@ export function collectGarbage(): void {
   else (globalThis as { gc?: () => void }).gc?.();
 }
 
-/** Asks for a collection of the newest garbage, which takes about a millisecond. Only Bun needs asking. */
-export function collectYoungGarbage(): void {
-  bun?.gc(false);
+/** Smaller arrays are cheap to collect, and may be slices of a pool. */
+const FREE_FROM_BYTES = 8192;
+
+/** Frees a large array now, which leaves it empty. Left to Bun's collector, feed pages cost twice the time. */
+export function freeBytes(bytes: Uint8Array<ArrayBuffer>): void {
+  if (bun && bytes.length >= FREE_FROM_BYTES) bytes.buffer.transfer(0);
 }

@@ -128,10 +128,10 @@ class Intake {
 
   #passOver(file: InputFile, isInArchive: boolean): void {
     if (NOT_DATA.test(file.name)) return void this.notData.push(file.path);
-    if (!isInArchive && /\.(gz|tgz|zip|tar|json|csv)$/i.test(file.path) && file.head.trim() === "") {
+    if (!isInArchive && /\.(gz|xz|zst|bz2|tgz|zip|tar|json|csv)$/i.test(file.path) && file.head.trim() === "") {
       throw new Error("it is empty. Download it again");
     }
-    if (!isInArchive && /\.(gz|tgz|zip|tar)$/i.test(file.name)) {
+    if (!isInArchive && /\.(gz|xz|zst|bz2|tgz|zip|tar)$/i.test(file.name)) {
       throw new Error("it is not an archive. Download it again");
     }
     if (NAMED_LIKE_AN_ADVISORY.test(file.name)) this.unreadable.add(file.diskPath);

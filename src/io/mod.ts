@@ -1,6 +1,7 @@
 /** Files, locks, archives, decoding, outbound HTTP and child processes. */
 export * from "./child.ts";
 export * from "./decode.ts";
+export * from "./decompress.ts";
 export * from "./download.ts";
 export * from "./durable.ts";
 export * from "./files.ts";

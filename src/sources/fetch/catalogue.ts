@@ -9,7 +9,7 @@ import { nameOf, seriesOf } from "./series.ts";
 
 const CATALOGUE_FORMAT = 1;
 const LONGEST_SERIES = 1000;
-const PLAIN_NAME = /^[A-Za-z0-9][A-Za-z0-9._+-]{0,127}$/;
+export const PLAIN_NAME = /^[A-Za-z0-9][A-Za-z0-9._+-]{0,127}$/;
 const PLAIN_NAME_ADVICE = "use letters, digits and . _ + -, starting with a letter or digit";
 
 const urlSchema = z.string().regex(/^(https?:\/\/[^/]+\/|\$\{\w+\})/i, "give the http:// or https:// URL of a file");
@@ -18,6 +18,7 @@ const fileSchema = z.strictObject({
   url: urlSchema,
   mirrors: z.array(urlSchema).optional().describe("Other URLs of the same file, tried in order if the first fails"),
   name: z.string().optional(),
+  pointer: z.boolean().optional().describe("The URL holds only the name of the file to download, which lies beside it"),
   keep: z.array(z.string()).min(1).optional().describe("Of a .tar.gz, the entries to keep"),
   yaml_keys: z.array(z.string()).min(1).optional().describe(
     "Of each YAML entry that is kept, the top-level keys to keep",
@@ -25,6 +26,9 @@ const fileSchema = z.strictObject({
 }).superRefine((file, context) => {
   if (file.yaml_keys && !file.keep) {
     context.addIssue({ code: "custom", path: ["yaml_keys"], message: 'give "keep" too' });
+  }
+  if (file.pointer && file.name === undefined) {
+    context.addIssue({ code: "custom", path: ["name"], message: "give a name for the file that the pointer leads to" });
   }
   const series = seriesOf(file.url);
   if (file.mirrors?.some((mirror) => Boolean(seriesOf(mirror)) !== Boolean(series))) {

@@ -108,7 +108,7 @@ class SourceFetch {
     }
     try {
       const urls = [file.url, ...file.mirrors ?? []].map((url) => urlOf({ url }, number));
-      const wanted = { source, path, held, urls, keep: file.keep, yamlKeys: file.yaml_keys };
+      const wanted = { source, path, held, urls, isPointer: file.pointer, keep: file.keep, yamlKeys: file.yaml_keys };
       const { origin, bytes, isNew } = await fetchFile(wanted, options);
       record.files[path] = origin;
       this.#current.add(path);

@@ -8,6 +8,7 @@ import { CHUNK_SIZE, type Connection, download, hashFile, NetworkError, syncPath
 import type { Origin } from "../../model/mod.ts";
 import type { SourceFormat } from "../format.ts";
 import type { CatalogueSource } from "./catalogue.ts";
+import { followPointer } from "./pointer.ts";
 import { repack, type RepackOptions } from "./repack.ts";
 import { vet } from "./vet.ts";
 
@@ -33,6 +34,7 @@ interface WantedFile {
   path: string;
   /** The publisher's URL, then those of its mirrors. */
   urls: string[];
+  isPointer?: boolean;
   keep?: string[];
   yamlKeys?: string[];
   /** The record of the copy that the folder holds. */
@@ -86,10 +88,12 @@ async function fetchFrom(
   const partial = join(options.out, PARTIAL_DIR, path);
   await mkdir(dirname(partial), { recursive: true });
   options.onProgress(path, 0, 0);
-  const result = await download(resolveUrl(wanted.urls[mirror]!), partial, {
+  // Headers may hold the publisher's key, and one server's validators mean nothing to another.
+  const headers = mirror === 0 ? resolveHeaders(source.headers ?? {}) : {};
+  const url = resolveUrl(wanted.urls[mirror]!);
+  const result = await download(wanted.isPointer ? await followPointer(url, { ...options, headers }) : url, partial, {
     ...options,
-    // Headers may hold the publisher's key, and one server's validators mean nothing to another.
-    headers: mirror === 0 ? resolveHeaders(source.headers ?? {}) : {},
+    headers,
     held: (known.mirror ?? 0) === mirror ? known.validators : undefined,
     // What is cut out may be attack code, so it is dropped on the way to the disk.
     store: keep && yamlKeys && ((body, size) => repackDownload(body, partial, { size, keep, yamlKeys })),

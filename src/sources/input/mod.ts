@@ -4,10 +4,16 @@ import { createReadStream } from "node:fs";
 import { readFile, rm, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { pipeline, Readable } from "node:stream";
-import { createGunzip } from "node:zlib";
 import { extract } from "tar-stream";
 import { messageOf, RedoubtError } from "../../base/mod.ts";
-import { CHUNK_SIZE, type Content, InflationBudget, through, zipMembers } from "../../io/mod.ts";
+import {
+  CHUNK_SIZE,
+  COMPRESSED_ENDING,
+  type Content,
+  decompressorFor,
+  InflationBudget,
+  zipMembers,
+} from "../../io/mod.ts";
 import type { InputFile } from "../format.ts";
 import { chunksOf, drain, peek, type Peeked } from "./bytes.ts";
 import type { DiskFile } from "./disk.ts";
@@ -38,7 +44,7 @@ class UnreadableFile extends RedoubtError {
 }
 
 /**
- * Visits a file, or each file inside it, through gzip, ZIP and tar, which are known by their content. Entry names are
+ * Visits a file, or each file inside it, through ZIP, tar and compression, which are known by their content. Entry names are
  * only ever labels, never paths. Any failure names the file that it happened in.
  */
 export async function walkFile(file: DiskFile, options: WalkOptions): Promise<void> {
@@ -73,17 +79,18 @@ async function open(place: Place, source: Content, walk: Walk): Promise<void> {
 }
 
 function unpackerOf(start: Buffer): ((place: Place, content: Peeked, walk: Walk) => Promise<void>) | undefined {
-  if (start[0] === 0x1f && start[1] === 0x8b) return openGzip;
+  const decompress = decompressorFor(start);
+  if (decompress) {
+    return (place, content, walk) => {
+      const name = place.name.replace(COMPRESSED_ENDING, "");
+      return open({ ...place, name }, walk.budget.meter(decompress(chunksOf(content))), walk);
+    };
+  }
   if (start[0] === 0x50 && start[1] === 0x4b && (start[2] === 3 || start[2] === 5)) return openZip;
   if (start[257] === 0x75 && start.toString("latin1", 257, 262) === "ustar" && start[262]! <= 0x20) {
     return start.subarray(0, 257).includes(0) ? openTar : undefined;
   }
   return undefined;
-}
-
-function openGzip(place: Place, content: Peeked, walk: Walk): Promise<void> {
-  const inflated = through(chunksOf(content), createGunzip({ chunkSize: CHUNK_SIZE }));
-  return open({ ...place, name: place.name.replace(/\.gz$/i, "") }, walk.budget.meter(inflated), walk);
 }
 
 async function openTar(place: Place, content: Peeked, walk: Walk): Promise<void> {

@@ -245,3 +245,13 @@ test("a mirror is used when the publisher refuses, and is never sent its headers
   served["mirror.json"] = status(500);
   expect((await fetch(source)).sources[0].failures[0].message).toMatch(/403; mirror: .*404; mirror: .*500/);
 });
+
+test("a pointer leads to the file beside it that it names, and nowhere else", async () => {
+  const served = { "feed/latest.txt": "kev-2024.json\n", "feed/kev-2024.json": KEV };
+  const { fetch, out } = await upstream(served);
+  const source = { id: "kev", files: [{ url: "feed/latest.txt", pointer: true, name: "kev.json" }] };
+  expect(outcomes(await fetch(source))).toEqual(["updated"]);
+  expect(readFileSync(join(out, "kev/kev.json"))).toEqual(KEV);
+  served["feed/latest.txt"] = "../other.json";
+  expect((await fetch(source)).sources[0].failures[0].message).toContain("plain file name");
+});

@@ -17,9 +17,10 @@ export function upstreamRecords(facts: CveFacts): UpstreamCve[] {
   return [...facts.nvd ?? [], ...facts.cve5 ?? []];
 }
 
-/** A rejection can be undone, so where the two upstreams differ the newer record decides. */
+/** A rejection can be undone, so the newest word decides: that of either upstream, or a listing in KEV. */
 export function isRejected(facts: CveFacts): boolean {
-  return newestFirst(upstreamRecords(facts))[0]?.rejected ?? false;
+  const [newest] = newestFirst(upstreamRecords(facts));
+  return newest !== undefined && newest.rejected && !facts.kev?.some(({ added }) => added > newest.modified);
 }
 
 /**
@@ -40,7 +41,7 @@ export function baseRecord(facts: CveFacts, advisories: Description[]): StoredCv
   };
 
   setScore(record, newest);
-  record.rejected = newest[0]?.rejected ?? false;
+  record.rejected = isRejected(facts);
   record.cisa_kev = kev !== undefined;
   record.description = fill(
     "description",

@@ -34,7 +34,7 @@ export const CLAIM_SOURCES = {
   nvd: { kind: "cpe" },
   cna: { kind: "cna" },
   adp: { kind: "cna" },
-  /** It names no versions. */
+  /** It names no versions. Those of its claims are what other sources say under a like name. */
   kev: {},
 } satisfies Record<string, ClaimSourceInfo>;
 export type ClaimSource = keyof typeof CLAIM_SOURCES;
@@ -62,6 +62,10 @@ export interface Claim {
   unsure?: VersionRange[];
   /** Every version that is not listed is affected. */
   by_default?: true;
+  /** The order of its versions, where a CNA's `versionType` names one. */
+  scheme?: "rpm" | "dpkg" | "maven" | "pep440";
+  /** The day on which KEV listed the flaw, unless it said that no fix would come. */
+  added?: string;
   /** What the source wrote where a version should be. */
   words?: string[];
   /** The flaw shows only on, or together with, one of these. */
@@ -97,6 +101,8 @@ const CLAIM_MEMBERS: Record<keyof Claim, true> = {
   except: true,
   unsure: true,
   by_default: true,
+  scheme: true,
+  added: true,
   words: true,
   platforms: true,
   edition: true,
@@ -138,6 +144,8 @@ export interface Statement extends Claim {
   product: string;
   /** More ranges, which only a version scheme can put in order. */
   timelines?: VersionEvent[][];
+  /** It repeats the record under a CPE name: of the product with this key, or `""` of several. Only scans use it. */
+  restates?: string;
 }
 
 /** A vulnerable product, in the form that a record's readable fields are written from. */

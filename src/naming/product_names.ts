@@ -8,13 +8,20 @@ const SHORT_SUFFIX =
 const LONG_SUFFIX =
   /(?<=..)(?:incorporated|corporation|company|limited|foundation|software|systems|technologies|technology|project|team|community|contributors|authors|developers?|development|group|global|labs|networks|solutions|international|america|holdings)$/;
 const ASIDE = /\([^()]*\)|<[^<>]*>|\[[^[\]]*\]|https?:\/\/\S+/g;
-const KIND = /^(?:firmware|plugin|software)$/;
+const KIND = /^(?:firmware|plugin|software|appliances?|devices?|routers?)$/;
+/** Words that many of a vendor's products have. */
+const COMMON_WORD =
+  /^(?:and|for|of|the|server|client|service|manager|enterprise|edition|suite|system|series|products|multiple|\d+|.)$/;
+const LIST_SEPARATOR = /\s*(?:,\s*and\s|,|\sand\s|\/)\s*(?![^(]*\))/i;
+const ABBREVIATION = /\(([a-z][a-z0-9]{1,5})\)/i;
 const MAX_VENDOR_WORDS = 4;
 const CACHED_VENDORS = 5000;
 
 /** The words of a name, each as {@link squash} gives it. */
 export function wordsOf(name: string): string[] {
-  return name.replace(/\((?:r|tm|c)\)/gi, " ").split(/[\s_\-/.,:]+/).map(squash).filter(Boolean);
+  return name.replace(/\((?:r|tm|c)\)/gi, " ").replaceAll("&", " and ").split(/[\s_\-/.,:]+/).map(squash).filter(
+    Boolean,
+  );
 }
 
 /** `The Apache Software Foundation` gives `apache`; `Palo Alto Networks, Inc.` and `paloaltonetworks` give `paloalto`. */
@@ -34,9 +41,9 @@ export function withoutAsides(name: string): string {
   return name.replace(ASIDE, " ");
 }
 
-/** `Windows 10 Version 1809` gives what `windows_10_1809` does. */
+/** `Windows 10 Version 1809` gives what `windows_10_1809` does, and `Notepad++` what `notepad-plus-plus` does. */
 export function nameKey(words: string[]): string {
-  return words.filter((word, index) => index === 0 || word !== "version").join("");
+  return words.filter((word, index) => index === 0 || word !== "version").join("").replaceAll("+", "plus");
 }
 
 /** What is left of a product's name after the name of one of its vendors, if it opens with one. */
@@ -65,4 +72,35 @@ export function nameKeys(spellings: string[][], vendors: ReadonlySet<string>): s
 /** The keys under which a source's product is found. */
 export function productNameKeys(vendor: string, product: string): string[] {
   return nameKeys([...new Set([product, withoutAsides(product)])].map(wordsOf), new Set([vendorNameKey(vendor)]));
+}
+
+/** Whether two products' names have a telling word in common, their vendor's name aside. */
+export function shareWord(first: string, second: string, vendor: string): boolean {
+  const own = wordsOf(vendor);
+  const [a, b] = [first, second].map((name) =>
+    wordsOf(name).filter((word) => !COMMON_WORD.test(word) && !KIND.test(word) && !own.includes(word))
+      .map((word) => word.replace(/(?<=[a-z]{3})\d$/, ""))
+  );
+  return a!.some((word) => b!.includes(word));
+}
+
+/**
+ * The products of a name that lists several, each with its readings: `NetScaler ADC and Gateway` names `NetScaler ADC`,
+ * and `Gateway` or `NetScaler Gateway`. Empty for any other name.
+ */
+export function partsOfName(name: string): string[][] {
+  const [first = "", ...others] = name.split(LIST_SEPARATOR).filter(Boolean);
+  if (others.length === 0) return [];
+  const family = /^\S+(?= )/.exec(first)?.[0];
+  return [[first], ...others.map((part) => family && !part.startsWith(family) ? [part, `${family} ${part}`] : [part])];
+}
+
+/** `asa` for `Adaptive Security Appliance (ASA) Software`: letters in brackets that are taken from the words before. */
+export function abbreviationIn(name: string): string | undefined {
+  const found = ABBREVIATION.exec(name.toLowerCase());
+  if (!found) return undefined;
+  const letters = found[1]!;
+  return new RegExp(`\\b${[...letters].join(".*?")}`).test(name.slice(0, Math.min(found.index, 80)).toLowerCase())
+    ? letters
+    : undefined;
 }

@@ -50,6 +50,20 @@ const SAME_MAKER = [
   "checkpoint, check point software technologies",
   "schneider-electric, schneider",
   "ui, ubnt, ubiquiti",
+  "citrix, cloud software group, netscaler",
+  "zimbra, synacor",
+  "zohocorp, zoho, manageengine",
+  "google, android",
+  "vmware, vmware tanzu, omnissa",
+  "hpe, arubanetworks, aruba",
+  "fortra, helpsystems",
+  "rockwellautomation, rockwell, allen-bradley",
+  "facebook, meta, meta platforms, whatsapp",
+  "php, php group",
+  "grafana, grafana labs",
+  "dnnsoftware, dotnetnuke, dnn",
+  "sangoma, freepbx",
+  "hitachi, hitachi vantara",
 ];
 
 /** Names of one product, as `vendor:product`. */
@@ -61,7 +75,7 @@ const SAME_PRODUCT = [
   "oracle:mysql, oracle:mysql_server",
   "oracle:vm_virtualbox, oracle:virtualbox",
   "mariadb:mariadb, mariadb:server",
-  "linux:linux_kernel, linux:linux",
+  "linux:linux_kernel, linux:linux, linux:kernel",
   "nodejs:node.js, nodejs:node",
   "python:python, python:cpython",
   "isc:bind, isc:bind9",
@@ -83,8 +97,56 @@ const SAME_PRODUCT = [
   "apple:macos, apple:mac_os_x, apple:os_x",
   "vmware:spring_framework, vmware:spring",
   "rubyonrails:rails, rubyonrails:ruby_on_rails",
-  "atlassian:confluence, atlassian:confluence_server",
-  "atlassian:jira, atlassian:jira_server, atlassian:jira_software",
+  "atlassian:confluence, atlassian:confluence_server, atlassian:confluence_data_center",
+  "atlassian:jira, atlassian:jira_server, atlassian:jira_software, atlassian:jira_data_center",
+  "atlassian:bitbucket, atlassian:bitbucket_server, atlassian:bitbucket_data_center",
+  "apple:ipados, apple:ipad_os",
+  "citrix:netscaler_adc, citrix:netscaler_application_delivery_controller, citrix:application_delivery_controller, " +
+  "citrix:adc, citrix:netscaler",
+  "citrix:netscaler_gateway, citrix:gateway, citrix:netscaler_access_gateway",
+  "cisco:adaptive_security_appliance, cisco:asa, cisco:secure_firewall_adaptive_security_appliance, " +
+  "cisco:secure_firewall_asa",
+  "cisco:firepower_threat_defense, cisco:ftd, cisco:secure_firewall_threat_defense",
+  "cisco:firepower_management_center, cisco:fmc, cisco:secure_firewall_management_center",
+  "cisco:identity_services_engine, cisco:ise",
+  "cisco:unified_communications_manager, cisco:cucm, cisco:callmanager",
+  "cisco:anyconnect_secure_mobility_client, cisco:anyconnect, cisco:anyconnect_secure, cisco:secure_client",
+  "cisco:catalyst_sd-wan_manager, cisco:sd-wan_vmanage, cisco:vmanage",
+  "fortinet:fortios, fortinet:fortigate",
+  "fortinet:forticlient_ems, fortinet:forticlient_enterprise_management_server, " +
+  "fortinet:forticlient_endpoint_management_server",
+  "gitlab:gitlab, gitlab:gitlab_ce/ee, gitlab:community_and_enterprise_editions",
+  "ivanti:policy_secure, ivanti:pulse_policy_secure",
+  "ivanti:endpoint_manager, ivanti:epm",
+  "ivanti:endpoint_manager_mobile, ivanti:epmm, ivanti:mobileiron_core",
+  "ivanti:cloud_services_appliance, ivanti:csa, ivanti:endpoint_manager_cloud_services_appliance",
+  "ivanti:sentry, ivanti:standalone_sentry, ivanti:mobileiron_sentry",
+  "juniper:junos_os_evolved, juniper:junos_evolved",
+  "microsoft:exchange_server, microsoft:exchange",
+  "microsoft:sharepoint_server, microsoft:sharepoint, microsoft:sharepoint_enterprise_server",
+  "microsoft:.net, microsoft:.net_core",
+  "paloaltonetworks:globalprotect, paloaltonetworks:globalprotect_app",
+  "roundcube:webmail, roundcube:roundcube",
+  "solarwinds:serv-u, solarwinds:serv-u_file_server, solarwinds:serv-u_ftp_server",
+  "solarwinds:orion_platform, solarwinds:orion, solarwinds:platform",
+  "sonicwall:sma100, sonicwall:sma_100_series, sonicwall:sslvpn_sma100",
+  "sophos:firewall, sophos:sfos, sophos:xg_firewall",
+  "sophos:unified_threat_management, sophos:utm, sophos:sg_utm",
+  "veeam:backup_and_replication, veeam:backup_and_recovery",
+  "vmware:vcenter_server, vmware:vcenter, vmware:vcenter_server_appliance, vmware:vcsa",
+  "vmware:workstation, vmware:workstation_pro",
+  "vmware:aria_operations, vmware:vrealize_operations, vmware:vrealize_operations_manager",
+  "watchguard:fireware, watchguard:fireware_os, watchguard:firebox",
+  "checkpoint:security_gateway, checkpoint:quantum_security_gateway, checkpoint:quantum_security_gateways",
+  "zimbra:collaboration, zimbra:collaboration_suite, zimbra:collaboration_server, zimbra:zimbra, zimbra:zcs, " +
+  "zimbra:zimbra_collaboration_suite",
+  "zohocorp:manageengine_desktop_central, zohocorp:desktop_central, zohocorp:endpoint_central, " +
+  "zohocorp:manageengine_endpoint_central",
+  "zoom:zoom, zoom:workplace, zoom:workplace_desktop, zoom:meetings",
+  "drupal:drupal, drupal:core",
+  "gnu:bash, gnu:bourne-again_shell",
+  "exim:exim, exim:internet_mailer, exim:mail_transfer_agent",
+  "google:android, google:android_os",
 ];
 
 /** What an inventory may call a product, and what the sources do. */
@@ -94,7 +156,35 @@ const ALSO_KNOWN_AS = [
   "oracle:jre, oracle:jdk > oracle:java_se",
   "microsoft:edge > microsoft:edge_chromium",
   "microsoft:vs_code > microsoft:visual_studio_code",
+  "microsoft:.net_runtime, microsoft:.net_desktop_runtime, microsoft:windows_desktop_runtime, " +
+  "microsoft:.net_core_runtime > microsoft:.net",
+  "microsoft:asp.net_core_runtime, microsoft:asp.net_core_shared_framework > microsoft:asp.net_core",
+  "microsoft:win32k > microsoft:windows",
+  "mozilla:thunderbird_esr > mozilla:thunderbird",
+  "google:chromium > google:chrome",
+  "paloaltonetworks:panorama, paloaltonetworks:firewall, paloaltonetworks:ngfw, paloaltonetworks:pa, " +
+  "paloaltonetworks:vm-series > paloaltonetworks:pan-os",
+  "fortinet:fortiwifi, fortinet:fortigate-vm, fortinet:fortigate_firewall > fortinet:fortios",
+  "fortinet:forticlient_vpn > fortinet:forticlient",
+  "fortinet:forticlient > fortinet:forticlientwindows",
+  "juniper:srx, juniper:ex, juniper:mx, juniper:qfx, juniper:vsrx > juniper:junos",
+  "sonicwall:tz, sonicwall:nsa, sonicwall:nsv, sonicwall:firewall > sonicwall:sonicos",
+  "ivanti:ics, ivanti:connect_secure_vpn, ivanti:pulse_secure > ivanti:connect_secure",
+  "vmware:vsphere_esxi, vmware:vsphere_hypervisor, vmware:vsphere > vmware:esxi",
+  "f5:big-ip, f5:big-ip_ltm, f5:tmos > f5:big-ip_local_traffic_manager",
+  "f5:big-ip, f5:big-ip_apm > f5:big-ip_access_policy_manager",
+  "f5:big-ip, f5:big-ip_asm > f5:big-ip_application_security_manager",
+  "f5:big-ip_local_traffic_manager, f5:big-ip_access_policy_manager, f5:big-ip_application_security_manager > f5:big-ip",
+  "mikrotik:routerboard, mikrotik:mikrotik > mikrotik:routeros",
+  "qnap:nas, qnap:network_attached_storage > qnap:qts",
+  "synology:dsm > synology:diskstation_manager",
+  "progress:moveit > progress:moveit_transfer",
+  "oracle:weblogic > oracle:weblogic_server",
+  "adobe:flash > adobe:flash_player",
+  "adobe:magento, adobe:magento_open_source > adobe:commerce",
   "adobe:reader > adobe:acrobat_reader",
+  "adobe:acrobat_reader, adobe:acrobat_reader_dc > adobe:reader",
+  "adobe:acrobat_dc > adobe:acrobat",
   "adobe:acrobat_reader > adobe:acrobat_reader_dc",
   "adobe:acrobat > adobe:acrobat_dc",
   "apple:iphone_os, apple:ipados > apple:ios_and_ipados",
@@ -107,6 +197,28 @@ const ALSO_KNOWN_AS = [
   "Go:go, Go:golang, Go:std > Go:stdlib",
   "Go:go, Go:golang > Go:toolchain",
 ];
+
+/** KEV files many flaws under a part of a product, such as "Chromium V8". */
+export const PARTS_IN_KEV: [part: RegExp, product: string][] = [
+  [/^Google (?:Chrom(?:e|ium)\b(?! for Android| OS)|Skia$|Dawn$)/, "Chrome"],
+  [/^Microsoft (?:Win32k$|Windows )/, "Windows"],
+  [/^Microsoft Internet Explorer /, "Internet Explorer"],
+  [/^Android (?:Framework|Runtime)$/, "Android OS"],
+  [/^F5 BIG-IP /, "BIG-IP"],
+  [/^Cisco (?:Cisco )?IOS XE Web UI$/, "IOS XE"],
+  [/^Fortinet FortiProxy SSL-VPN$/, "FortiProxy"],
+  [/^Jenkins Jenkins /, "Jenkins"],
+  [/^Apache Apache$/, "HTTP Server"],
+  [/^PHP FastCGI /, "PHP"],
+];
+
+/** What KEV calls the products that distributions package under other names. */
+export const DISTRIBUTION_NAMES = new Map([
+  ["apache2", ["HTTP Server", "Apache"]],
+  ["chromium", ["Chrome", "Chromium"]],
+  ["firefox-esr", ["Firefox ESR", "Firefox"]],
+  ["exim4", ["Exim"]],
+]);
 
 /** Alpine publishes no index that a build could read for these, and they are in nearly every image. */
 const ALPINE_ORIGINS: Record<string, string> = {

@@ -1,5 +1,5 @@
 import { isVendorSpace, productKey, rowKey, type Statement, VENDOR_SPACE } from "../../model/mod.ts";
-import { productNameKeys, vendorNameKey } from "../../naming/mod.ts";
+import { productNameKeys, shareWord, vendorNameKey } from "../../naming/mod.ts";
 
 /** A CNA's name is taken for a CPE name if they agree in this share of the CVEs that could show it. */
 const AGREEMENT = 0.8;
@@ -26,7 +26,12 @@ export class Links {
   readonly #cnaNames = new Map<string, { cves: number; agreeing: Map<string, number> }>();
 
   /** Takes all the statements of one CVE. */
-  learn(statements: Statement[]): void {
+  learn(all: Statement[]): void {
+    // This leads one way only: an edition or a part of a product is that product, and the product is not the part.
+    for (const each of all) {
+      if (each.restates && each.restates !== productKey(each)) this.#add(`same|${each.restates}`, productKey(each));
+    }
+    const statements = all.filter(({ restates }) => restates === undefined);
     for (const statement of statements) {
       if (statement.package) this.#add(rowKey("package", statement.space, statement.package), productKey(statement));
     }
@@ -84,7 +89,7 @@ export class Links {
     const others = agreeing.filter(({ key, statement }) =>
       key !== own.key && !statement.platforms && !statement.edition
     );
-    this.#tally(own.key, 1, others.map(({ key }) => [key, 1]));
+    this.#tally(own.key, 1, withoutSiblings(others, own, statements).map(({ key }) => [key, 1]));
   }
 
   #tally(...[name, cves, agreeing]: Learnt["cnaNames"][number]): void {
@@ -102,6 +107,19 @@ export class Links {
   #add(key: string, product: string): void {
     this.#links.set(key, (this.#links.get(key) ?? new Set<string>()).add(product));
   }
+}
+
+/** A vendor's products that are released together, such as JetBrains' editors, agree on bounds and are not one. */
+function withoutSiblings(others: Named[], own: Named, statements: Statement[]): Named[] {
+  const keysOf = ({ vendor, product }: Statement): string[] => productNameKeys(vendor, product);
+  const names = keysOf(own.statement);
+  const hasName = (statement: Statement): boolean => keysOf(statement).some((name) => names.includes(name));
+  const { vendor } = own.statement;
+  // Where CPE has the CNA's name too, its other names in the record are other products.
+  const isInCpe = statements.some((each) => each.source !== "cna" && hasName(each));
+  if (isInCpe) return others.filter(({ statement }) => hasName(statement));
+  if (new Set(others.map(({ statement }) => keysOf(statement).at(-1))).size === 1) return others;
+  return others.filter(({ statement }) => shareWord(statement.product, own.statement.product, vendor));
 }
 
 function namedProducts(statements: Statement[]): Named[] {

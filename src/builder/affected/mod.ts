@@ -11,10 +11,11 @@ import {
   type Statement,
 } from "../../model/mod.ts";
 import type { RowWriter } from "../rows.ts";
+import { kevStatements } from "./kev.ts";
 import { type Learnt, Links } from "./links.ts";
 import { withRanges } from "./ranges.ts";
 import { claimsByProduct } from "./rows.ts";
-import { affectedProducts, kevStatements, siteStatements, vendorStatements } from "./statements.ts";
+import { affectedProducts, siteStatements, vendorStatements } from "./statements.ts";
 
 export interface AffectedSummary {
   products: AffectedProduct[];
@@ -58,8 +59,8 @@ export class AffectedWriter {
       this.#rejected.push(id);
       return { products, descriptions, digest: "" };
     }
-    const named = [...site, ...upstream.length > 0 ? upstream : kevStatements(facts)];
-    this.#links.learn(named);
+    this.#links.learn([...site, ...upstream]);
+    const named = [...site, ...upstream, ...kevStatements(facts.kev ?? [], [...upstream, ...others, ...own])];
     this.#putDetails(id, advisories.filter((advisory) => advisory.id === id));
     // Other advisories' rows are written once, by `addAdvisory`, however many CVEs each has.
     const lines = this.#putRows(id, [...named, ...own]);

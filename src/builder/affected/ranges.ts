@@ -13,10 +13,24 @@ export function withRanges(statement: Statement): Statement {
   const hasBranches = statement.source === "cna" || statement.source === "adp";
   const ranges = [
     ...rest.ranges ?? [],
-    ...timelines.flatMap((events) => rangesOf(inOrder(events, scheme), hasBranches)),
+    ...timelines.flatMap((events) =>
+      rangesOf(inOrder(hasBranches ? withoutEarlyLimit(events) : events, scheme), hasBranches)
+    ),
   ];
   const outside = versions.filter((version) => !ranges.some((range) => holds(range, version, scheme)));
   return { ...rest, ...ranges.length > 0 && { ranges }, ...outside.length > 0 && { versions: outside } };
+}
+
+/** Palo Alto Networks ends a range at its first hotfix, and lists those of later releases as changes past that end. */
+function withoutEarlyLimit(events: VersionEvent[]): VersionEvent[] {
+  const limit = events.find(([kind]) => kind === "limit")?.[1];
+  const isPassed = limit !== undefined &&
+    events.some(([kind, version]) =>
+      kind === "fixed" && version !== limit && holds({ from: limit }, version, SCHEMES.generic)
+    );
+  if (!isPassed) return events;
+  const others = events.filter(([kind]) => kind !== "limit");
+  return others.some(([, version]) => version === limit) ? others : [...others, ["fixed", limit]];
 }
 
 /** Events that can't all be compared stay as the source listed them. */

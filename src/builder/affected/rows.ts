@@ -24,6 +24,8 @@ function claimOf(statement: Statement): Claim {
     except: except && sortedSet(except),
     unsure: unsure && sortedSet(unsure),
     by_default,
+    scheme: statement.scheme,
+    added: statement.added,
     words: words && [...new Set(words)].sort().slice(0, 3),
     platforms: platforms?.toSorted(),
     edition,

@@ -13,6 +13,7 @@ import {
 import { ecosystemNamed, parseRelease, releaseSpace, schemeOfSpace, squash } from "../../naming/mod.ts";
 import { SCHEMES } from "../../versions/mod.ts";
 import { gapsBetween, withRanges } from "./ranges.ts";
+import { withTextBounds } from "./text_bounds.ts";
 
 /** What NVD, Anchore and the CVE list say of one CVE, highest source first. */
 export function vendorStatements(facts: CveFacts): Statement[] {
@@ -20,26 +21,22 @@ export function vendorStatements(facts: CveFacts): Statement[] {
     .map((records = []) => records.flatMap(({ statements }) => statements)) as [Statement[], Statement[], Statement[]];
   const replaced = new Set(overrides.map(productKey));
   const kept = replaced.size === 0 ? nvd : nvd.filter((statement) => !replaced.has(productKey(statement)));
-  const statements = [...overrides, ...kept, ...cna.map(withRanges)];
+  const records = [...facts.nvd ?? [], ...facts.cve5 ?? []];
+  const texts = records.flatMap(({ text, solutions }) => [text, ...solutions]);
+  const statements = [...overrides, ...withTextBounds([...kept, ...cna.map(withRanges)], texts)];
   shareSlug(statements.filter(({ space }) => space === WORDPRESS));
   return statements;
 }
 
 /** One source's slug holds for the other sources' names too, unless the CVE is about several plugins. */
 function shareSlug(plugins: Statement[]): void {
-  const own = plugins.filter(({ source }) => source === "cna");
+  const own = plugins.filter(({ source, restates }) => source === "cna" && restates === undefined);
   if (new Set(own.map(productKey)).size > 1) {
     for (const plugin of plugins) if (plugin.source !== "cna") delete plugin.package;
     return;
   }
   const slug = [...own, ...plugins].find((plugin) => plugin.package)?.package;
   for (const plugin of slug ? plugins : []) plugin.package ??= slug;
-}
-
-/** KEV names no versions, but a scan should say that it could not judge an exploited flaw in the product. */
-export function kevStatements(facts: CveFacts): Statement[] {
-  return (facts.kev ?? []).filter(({ product }) => product !== "")
-    .map(({ vendor, product }) => ({ source: "kev", space: VENDOR_SPACE, vendor, product, words: ["n/a"] }));
 }
 
 /** The overlay's statements. They were typed by hand, so one that could never match fails the build. */
@@ -82,7 +79,7 @@ export function affectedProducts(statements: Statement[]): AffectedProduct[] {
     const source = isSite ? kindOfSpace(space) : kindOfSource(statement.source);
     const ranges = statement.ranges ?? (statement.by_default ? gapsBetween(statement.except ?? []) : []);
     const isNamed = ranges.length + versions.length + words.length > 0 || statement.by_default || statement.unsure;
-    if (!source || !isNamed) continue;
+    if (!source || !isNamed || statement.restates !== undefined) continue;
     const key = source + productKey(statement);
     const owner = source === "cpe" || source === "cna" ? vendor : space;
     const known = products.get(key) ?? { source, vendor: owner, product, ranges: [], versions: [] };

@@ -6,9 +6,10 @@ import {
   type VersionRange,
   WORDPRESS,
 } from "../../model/mod.ts";
-import { parseCpe } from "../../naming/mod.ts";
+import { ecosystemNamed, parseCpe, parsePurl } from "../../naming/mod.ts";
 import { asObject, asObjects, asText, asTexts, type Loose } from "../loose.ts";
-import { spaceOfTarget } from "./cpe_configurations.ts";
+import { underCpeNames } from "./cna_cpes.ts";
+import { readConfigurations, spaceOfTarget } from "./cpe_configurations.ts";
 import { plainVersion, readVersionText } from "./version_text.ts";
 import { slugInLinks } from "./wordpress_slug.ts";
 
@@ -16,6 +17,13 @@ const PLACEHOLDER = /^(?:n\/?a|unspecified|unknown|none|not specified|[-*?0]|)$/
 const COMMIT = /^[0-9a-f]{40}$/;
 const COMMITS = "git commits";
 const MAX_WORDS = 200;
+/** `semver` is not here: CNAs write it on anything, such as Junos' `21.4R3-S5`, and the general order takes it in. */
+const VERSION_TYPES = new Map<string, Statement["scheme"]>([
+  ["rpm", "rpm"],
+  ["deb", "dpkg"],
+  ["maven", "maven"],
+  ["python", "pep440"],
+]);
 
 /** These CNAs deal in WordPress plugins and themes, and don't always say so. */
 const WORDPRESS_CNA = /^(?:wordfence|patchstack|wpscan)$/i;
@@ -33,14 +41,15 @@ const REGISTRIES: [RegExp, string][] = [
 
 /** Reads what a CVE JSON 5 record's containers list as `affected`: the CNA's container, and the ADPs'. */
 export function readCnaAffected(cna: unknown, adps: unknown[]): Statement[] {
-  const { affected, references, providerMetadata } = asObject(cna);
+  const { affected, cpeApplicability, references, providerMetadata } = asObject(cna);
   const statements = [
     ...asObjects(affected).flatMap((entry) => readEntry(entry, "cna")),
     ...adps.flatMap((adp) => asObjects(asObject(adp).affected)).flatMap((entry) => readEntry(entry, "adp")),
+    ...readConfigurations(asObjects(cpeApplicability), "cna").map((statement) => ({ ...statement, restates: "" })),
   ];
   const slug = slugInLinks(asObjects(references).map(({ url }) => asText(url)));
   const isWordPress = slug !== undefined || WORDPRESS_CNA.test(asText(asObject(providerMetadata).shortName));
-  const own = statements.filter(({ source }) => source === "cna");
+  const own = statements.filter(({ source, restates }) => source === "cna" && restates === undefined);
   for (const statement of isWordPress ? statements : []) {
     if (statement.space !== VENDOR_SPACE || /^wordpress(?: core)?$/i.test(statement.product)) continue;
     statement.space = WORDPRESS;
@@ -62,7 +71,20 @@ function readEntry(entry: Loose, source: "cna" | "adp"): Statement[] {
   else if (fallback === "affected" && versions.length === 0) statement.ranges = [{}];
   else if (fallback === "affected" && meansItsDefault(statement)) statement.by_default = true;
   else if (fallback !== "unaffected" && !namesAffected) statement.unsure = [{}];
-  return [statement];
+  const scheme = schemeOf(versions);
+  if (scheme) statement.scheme = scheme;
+  return isPackageOfSystem(entry) ? [statement] : [statement, ...underCpeNames(statement, asTexts(entry.cpes))];
+}
+
+function schemeOf(versions: Loose[]): Statement["scheme"] {
+  const [type, other] = new Set(versions.map(({ versionType }) => asText(versionType).toLowerCase()).filter(Boolean));
+  return type === undefined || other !== undefined ? undefined : VERSION_TYPES.get(type);
+}
+
+/** Red Hat's product is a whole system, but the versions are those of one package in it. */
+function isPackageOfSystem({ product, packageName, collectionURL }: Loose): boolean {
+  return named(product) !== "" && named(packageName) !== "" &&
+    /redhat\.com|fedoraproject\.org/.test(asText(collectionURL));
 }
 
 /**
@@ -74,14 +96,12 @@ function meansItsDefault({ ranges, words, except = [] }: Statement): boolean {
 }
 
 function identify(entry: Loose, source: "cna" | "adp"): Statement {
-  const [vendor, product, name] = [entry.vendor, entry.product, entry.packageName].map(named) as [
-    string,
-    string,
-    string,
-  ];
+  const [vendor, product] = [named(entry.vendor), named(entry.product)];
+  const published = packageIn(asText(entry.packageURL));
+  const name = published?.name ?? named(entry.packageName);
   const collection = asText(entry.collectionURL);
   const cpe = parseCpe(asTexts(entry.cpes)[0] ?? "");
-  const registry = REGISTRIES.find(([pattern]) => pattern.test(collection))?.[1];
+  const registry = published?.registry ?? REGISTRIES.find(([pattern]) => pattern.test(collection))?.[1];
   const statement: Statement = {
     source,
     space: spaceOfTarget(registry ?? cpe?.target ?? "*"),
@@ -89,13 +109,19 @@ function identify(entry: Loose, source: "cna" | "adp"): Statement {
     product: product || name,
   };
   if (registry && name) statement.package = name.toLowerCase();
-  // Red Hat's product is a whole system, but the versions are those of one package in it.
-  else if (product && name && /redhat\.com|fedoraproject\.org/.test(collection)) statement.product += `: ${name}`;
+  else if (isPackageOfSystem(entry)) statement.product += `: ${name}`;
   const platforms = asTexts(entry.platforms).filter((platform) =>
     !PLACEHOLDER.test(platform) && !/^all/i.test(platform)
   );
   if (platforms.length > 0) statement.platforms = platforms.slice(0, 5);
   return statement;
+}
+
+function packageIn(packageUrl: string): { registry: string; name: string } | undefined {
+  const purl = packageUrl === "" ? undefined : parsePurl(packageUrl);
+  const registry = purl && ecosystemNamed(purl.type)?.name;
+  if (!purl || !registry) return undefined;
+  return { registry, name: [purl.namespace, purl.name].filter(Boolean).join(registry === "Maven" ? ":" : "/") };
 }
 
 function named(value: unknown): string {
@@ -140,7 +166,8 @@ function rangeOf(version: Loose, product: string): VersionRange | undefined {
   if (written === "") return undefined;
   const isInclusive = asText(version.lessThan) === "" || written.startsWith("<=");
   const start = plainVersion(asText(version.version).replace(/^>=?/, ""), product).replace(/\.?[*x]$|(?:\.x)+$/, "");
-  const end = plainVersion(written.replace(/^<=?/, ""), product) || written;
+  const isWholeBranch = /^all$/i.test(written) && /^[\d.]+$/.test(start);
+  const end = isWholeBranch ? `${start}.*` : plainVersion(written.replace(/^<=?/, ""), product) || written;
   const range: VersionRange = {};
   // "Less than itself" is how some CNAs write "fixed in".
   if (/\d/.test(start) && start !== "0" && (isInclusive || start !== end)) range.from = start;

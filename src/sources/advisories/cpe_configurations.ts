@@ -11,7 +11,7 @@ interface Entry {
 }
 
 /** Reads the `configurations` of an NVD 2.0 or 1.1 record. */
-export function readConfigurations(configurations: unknown, source: "nvd" | "anchore" = "nvd"): Statement[] {
+export function readConfigurations(configurations: unknown, source: Statement["source"] = "nvd"): Statement[] {
   const statements = new Map<string, Statement>();
   // NVD 1.1 has one object, each of whose nodes is what 2.0 calls a configuration.
   const roots = asObjects(Array.isArray(configurations) ? configurations : asObject(configurations).nodes);
@@ -19,10 +19,11 @@ export function readConfigurations(configurations: unknown, source: "nvd" | "anc
     const sides = sidesOf(root);
     for (const side of sides) {
       const others = sides.length > 1 ? platformsBeside(side, sides) : [];
+      const isGuestBounded = sides.some((other) => other !== side && other.some(isBounded));
       let previous: Cpe | undefined;
       let statement: Statement | undefined;
       for (const entry of side) {
-        if (entry.match.vulnerable !== true) continue;
+        if (entry.match.vulnerable !== true || (isGuestBounded && isHost(entry))) continue;
         if (!statement || !previous || !isSameProduct(entry.cpe, previous)) {
           const blank = blankStatement(entry.cpe, others, source);
           const key = JSON.stringify(blank);
@@ -65,6 +66,16 @@ function entriesOf(node: Loose, depth: number, entries: Entry[] = []): Entry[] {
   }
   for (const child of asObjects(node.nodes ?? node.children)) entriesOf(child, depth + 1, entries);
   return entries;
+}
+
+function isBounded({ cpe, match }: Entry): boolean {
+  return match.vulnerable === true && (isValue(cpe.version) || boundsOf(match, "*") !== undefined);
+}
+
+/** Old records call all of Firefox vulnerable together with some versions of an extension. The flaw is the latter's. */
+function isHost(entry: Entry): boolean {
+  const name = asText(entry.match.criteria ?? entry.match.cpe23Uri);
+  return entry.cpe.version === "*" && !isBounded(entry) && !name.startsWith("cpe:2.3:h:");
 }
 
 /** Where some entries are marked as platforms, the vulnerable ones beside them are siblings, and not required. */

@@ -25,6 +25,8 @@ export interface Served {
 export interface Appliance {
   /** The live snapshot. It stays open at least until the caller next awaits. */
   current(): Served | undefined;
+  /** Whether the live snapshot's indexes are damaged, so that some requests are refused until they are built again. */
+  isDamaged(): boolean;
   status(): Promise<Status>;
   close(): Promise<void>;
 }

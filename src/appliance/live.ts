@@ -6,11 +6,13 @@ import { lackedSignals, type Warning } from "../model/mod.ts";
 import { collectGarbage } from "../platform/mod.ts";
 import { allowListPath, type Install, pathOf, readAllowList, staleAt } from "../store/mod.ts";
 import type { Served } from "./appliance.ts";
+import { DamageWatch } from "./damage_watch.ts";
 import { fileVersion } from "./polling.ts";
 
 interface Current {
   install: Install;
   served: Served;
+  watch: DamageWatch;
   /** The allow list's file as `served` reflects it. */
   allowListVersion: string;
   /** Releases the reference held while this snapshot is live. */
@@ -36,19 +38,24 @@ export class Live {
     return this.#current?.install;
   }
 
+  get watch(): DamageWatch | undefined {
+    return this.#current?.watch;
+  }
+
   /** Loads a snapshot that the ledger has been brought to, and serves it. On failure the old one stays. */
   async swapTo(install: Install): Promise<void> {
     const dataset = await openDataset(install.indexDir);
-    const hold = holds(dataset);
+    const hold = referenceCounter(dataset);
     const release = hold();
     try {
       const stamp = await loadLedger(pathOf(this.dataDir, "ledger"));
       const allowListVersion = await fileVersion(allowListPath(this.dataDir));
       const ips = await this.#view(dataset);
+      const watch = await DamageWatch.start(this.dataDir, install);
       // No await from here on: no request may get the old data after the stamp's time.
       const warnings = (): Promise<Warning[]> => this.warningsAbout(install);
       const served = serve(install, { dataset, hold, ips, warnings, changes: stamp(Date.now()) });
-      this.#replace({ install, served, allowListVersion, release });
+      this.#replace({ install, served, watch, allowListVersion, release });
     } catch (error) {
       release();
       throw error;
@@ -85,6 +92,7 @@ export class Live {
   #replace(next: Current | undefined): void {
     const old = this.#current;
     this.#current = next;
+    old?.watch.stop();
     // A request that took the old one in this turn of the event loop may still be using it, without a hold.
     if (old) setImmediate(old.release);
   }
@@ -114,7 +122,7 @@ function serve(
 }
 
 /** Counts who is using a dataset, and closes it after the last. */
-function holds(dataset: Dataset): Served["hold"] {
+function referenceCounter(dataset: Dataset): Served["hold"] {
   let count = 0;
   return () => {
     let held = true;

@@ -2,7 +2,6 @@
 import { resolve } from "node:path";
 import process from "node:process";
 import { codeOf, type Log, messageOf, RedoubtError } from "../base/mod.ts";
-import { lock } from "../io/mod.ts";
 import { type Status, type Warning, warningText } from "../model/mod.ts";
 import { refusalOf } from "../snapshot/mod.ts";
 import {
@@ -14,9 +13,7 @@ import {
   type Install,
   type JobRunner,
   pathOf,
-  prepareDataDir,
   readInstall,
-  readServerNote,
   readState,
   runJobInChild,
   type ServerNote,
@@ -26,14 +23,13 @@ import {
 import type { Appliance, Served } from "./appliance.ts";
 import { Live } from "./live.ts";
 import { fileVersion, poll, serial } from "./polling.ts";
+import { ServerLock } from "./server_lock.ts";
 import { Watcher } from "./watch.ts";
 
 const FOLLOW_MS = 50;
+const CHECK_FILES_MS = 500;
 const WATCH_MS = 1000;
 const RETRY_MS = { first: 5000, most: 300_000 };
-
-/** Long enough for a command that only asks whether a server runs, and for a server that was just killed. */
-const LOCK_PATIENCE_MS = 1000;
 
 export interface ApplianceOptions {
   watch: string[];
@@ -53,8 +49,9 @@ export interface RunningAppliance extends Appliance {
 
 /** Takes the data directory's server lock, verifies and loads the live snapshot, and follows it from then on. */
 export async function startAppliance(dataDir: string, options: ApplianceOptions): Promise<RunningAppliance> {
-  await prepareDataDir(dataDir);
-  const server = new Server(resolve(dataDir), await lockAsServer(dataDir), options);
+  const lock = new ServerLock(dataDir);
+  await lock.ensure();
+  const server = new Server(resolve(dataDir), lock, options);
   try {
     await server.start();
     return server;
@@ -62,18 +59,6 @@ export async function startAppliance(dataDir: string, options: ApplianceOptions)
     await server.close();
     throw error;
   }
-}
-
-async function lockAsServer(dataDir: string): Promise<Disposable> {
-  const other = await readServerNote(dataDir);
-  return await lock(pathOf(dataDir, "serverLock"), (waitedMs) => {
-    if (waitedMs < LOCK_PATIENCE_MS) return;
-    throw new RedoubtError(
-      "already_serving",
-      `Another server${typeof other === "object" ? ` (process ${other.pid})` : ""} is already running on the data ` +
-        `directory "${dataDir}". Stop it, or give this one a directory of its own.`,
-    );
-  });
 }
 
 class Server implements RunningAppliance {
@@ -90,10 +75,11 @@ class Server implements RunningAppliance {
   #stateVersion = "";
   #retry = { at: Infinity, afterMs: RETRY_MS.first };
   #noteIsBehind = false;
+  #noteVersion = "";
 
   constructor(
     private readonly dataDir: string,
-    private readonly serverLock: Disposable,
+    private readonly serverLock: ServerLock,
     private readonly options: ApplianceOptions,
   ) {
     this.#live = new Live(
@@ -110,6 +96,7 @@ class Server implements RunningAppliance {
     await this.#follow();
     this.#poll("state", FOLLOW_MS, () => this.#inTurn(() => this.#follow()));
     this.#poll("allow list", FOLLOW_MS, () => this.#live.followAllowList());
+    this.#poll("files of the data directory", CHECK_FILES_MS, () => this.#checkFiles());
     const { watch, watchIntervalMs = WATCH_MS, log } = this.options;
     if (watch.length === 0) return;
     const watcher = new Watcher(this.dataDir, watch, { appliance: this, log });
@@ -125,14 +112,33 @@ class Server implements RunningAppliance {
     }));
   }
 
-  /** Serves what the state file names, if that has changed or an earlier failure is due another try. */
+  async #checkFiles(): Promise<void> {
+    await this.serverLock.ensure();
+    if (await fileVersion(pathOf(this.dataDir, "server")) !== this.#noteVersion) await this.#writeNote();
+    await this.#live.watch?.look();
+    this.#warnOfDamage();
+  }
+
+  #warnOfDamage(): void {
+    const { install, watch } = this.#live;
+    const indexes = `The indexes of snapshot ${install?.id} are damaged. Requests that need the damaged part get 503 ` +
+      "until they are built again. Check the disk.";
+    const source = `The database or manifest of snapshot ${install?.id} is damaged. Answers are still right, but a ` +
+      'restart would lose this snapshot. Check the disk, then run "redoubt snapshot import" on its file.';
+    this.#warn("indexes", watch?.hasDamagedIndexes ? indexes : undefined);
+    this.#warn("source", watch?.hasDamagedSource ? source : undefined);
+  }
+
+  /** Serves what the state file names, if that has changed, is damaged, or failed earlier and is due another try. */
   async #follow(): Promise<void> {
     const version = await fileVersion(pathOf(this.dataDir, "state"));
     const starting = this.#stateVersion === "";
-    if (version !== this.#stateVersion || performance.now() >= this.#retry.at) {
+    const isNewlyDamaged = this.isDamaged() && this.#followed.failure === undefined;
+    if (version !== this.#stateVersion || isNewlyDamaged || performance.now() >= this.#retry.at) {
+      this.#warnOfDamage();
       const { revision, kept: [wanted] } = await readState(this.dataDir);
       let failure: string | undefined;
-      if (starting || wanted?.folder !== this.#live.install?.folder) failure = await this.#load().catch(messageOf);
+      if (starting || !this.#isServing(wanted?.folder)) failure = await this.#load().catch(messageOf);
       if (this.#stop.signal.aborted) return;
       const afterMs = failure ? Math.min(2 * this.#retry.afterMs, RETRY_MS.most) : RETRY_MS.first;
       this.#retry = { at: failure ? performance.now() + this.#retry.afterMs : Infinity, afterMs };
@@ -142,16 +148,22 @@ class Server implements RunningAppliance {
     if (this.#noteIsBehind) await this.#writeNote();
   }
 
+  #isServing(folder: string | undefined): boolean {
+    return folder === this.#live.install?.folder && !this.isDamaged();
+  }
+
   /** Returns why what is served is not the live snapshot, if it is not. */
   async #load(): Promise<string | undefined> {
     const { dataDir, options: { log } } = this;
     const job = { kind: "prepare", dataDir, serving: this.#live.served !== undefined } as const;
     const { folder, warnings, failure } = await this.#runJob(job, this.#stop.signal);
     this.#warn("recovery", warnings.join(" ") || undefined);
-    if (folder === undefined || folder === this.#live.install?.folder) return failure;
+    if (folder === undefined && this.isDamaged()) return 'No snapshot is installed. Run "redoubt snapshot import".';
+    if (folder === undefined || this.#isServing(folder)) return failure;
     const install = await readInstall(dataDir, folder);
     if (!install) return `Its folder "${folder}" changed while it was being loaded.`;
     await this.#live.swapTo(install);
+    this.#warnOfDamage();
     log("info", "Serving a snapshot", { snapshot: install.id, sequence: install.manifest.sequence });
     for (const warning of await warningsAbout(dataDir, install, Date.now())) log("warn", warningText(warning));
     return failure;
@@ -171,6 +183,7 @@ class Server implements RunningAppliance {
       this.#noteIsBehind = false;
       const note = { pid: process.pid, ...this.#followed, warnings: [...this.#warnings.values()] };
       await writeServerNote(this.dataDir, note).catch(() => this.#noteIsBehind = true);
+      this.#noteVersion = await fileVersion(pathOf(this.dataDir, "server"));
     });
   }
 
@@ -190,16 +203,22 @@ class Server implements RunningAppliance {
     return this.#live.served;
   }
 
+  isDamaged(): boolean {
+    return this.#live.watch?.hasDamagedIndexes ?? false;
+  }
+
   async status(): Promise<Status> {
     const history = await this.#history();
     const { install, served } = this.#live;
     const live = install && served && { install, asOf: served.changes.asOf, ips: served.ips };
-    return await composeStatus(this.dataDir, {
+    this.#warnOfDamage();
+    const status = await composeStatus(this.dataDir, {
       live,
       history,
       warnings: [...this.#warnings.values()],
       now: Date.now(),
     });
+    return { ...status, ready: status.ready && !this.isDamaged() };
   }
 
   importFile(file: string, { via }: { via: "watch" | "sync" }): Promise<void> {
@@ -223,6 +242,6 @@ class Server implements RunningAppliance {
     this.#stop.abort();
     await Promise.all([...this.#loops, this.#inTurn(async () => {}), this.#noteInTurn(async () => {})]);
     this.#live.close();
-    await clearServerNote(this.dataDir).finally(() => this.serverLock[Symbol.dispose]());
+    await clearServerNote(this.dataDir).finally(() => this.serverLock.release());
   }
 }

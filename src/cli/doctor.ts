@@ -2,7 +2,7 @@ import { stat } from "node:fs/promises";
 import type { Command } from "commander";
 import { listKeys, repairNotice } from "../access/mod.ts";
 import { DAY_MS, messageOf, RedoubtError, table } from "../base/mod.ts";
-import { type Check, checkDataDir, requireDataDir } from "../store/mod.ts";
+import { type Check, checkDataDir, readAuditEvents, requireDataDir, revokedApiKeys } from "../store/mod.ts";
 import { readCertificate, readPrivateKey } from "./certificate.ts";
 import { dataOption, jsonOption, report } from "./common.ts";
 
@@ -54,10 +54,13 @@ async function attempt(name: string, check: () => Promise<Finding>): Promise<Che
 }
 
 async function checkApiKeys(dataDir: string): Promise<Finding> {
-  const active = (await listKeys(dataDir)).filter(({ status }) => status === "active").length;
+  const active = (await listKeys(dataDir)).filter(({ status }) => status === "active");
+  const revoked = revokedApiKeys(await readAuditEvents(dataDir));
+  const id = active.find(({ id }) => revoked.has(id))?.id;
+  if (id) return { result: "fail", message: `${id} was revoked, and works again. Run "redoubt key revoke ${id}".` };
   const notice = await repairNotice(dataDir);
   if (notice) return { result: "warn", message: notice };
-  if (active > 0) return { result: "ok", message: `${active} active.` };
+  if (active.length > 0) return { result: "ok", message: `${active.length} active.` };
   return { result: "warn", message: 'None is active, so no client can ask. Run "redoubt key create".' };
 }
 

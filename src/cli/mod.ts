@@ -3,6 +3,7 @@ import { type Command, CommanderError } from "commander";
 import { messageOf, printable } from "../base/mod.ts";
 import { VERSION } from "../platform/mod.ts";
 import { addAllow } from "./allow.ts";
+import { addBackup } from "./backup.ts";
 import { addBlocklist } from "./blocklist.ts";
 import { addDemo } from "./demo.ts";
 import { addDoctor } from "./doctor.ts";
@@ -34,7 +35,7 @@ function createProgram(): Command {
   for (const add of [addDemo, addInit, addServe, addStatus, addDoctor, addHealth, addScan]) add(program);
   const snapshot = program.command("snapshot").description("make, check and install snapshots");
   for (const add of [addKeygen, addFetch, addBuild, addVerify, addDiff, addPublish, addStoreCommands]) add(snapshot);
-  for (const add of [addTrust, addKey, addBlocklist, addAllow, addWorker]) add(program);
+  for (const add of [addTrust, addKey, addBlocklist, addAllow, addBackup, addWorker]) add(program);
   return program;
 }
 

@@ -2,14 +2,16 @@ import { collectGarbage } from "../platform/mod.ts";
 import { Payload } from "../snapshot/mod.ts";
 import type { CveIndex } from "./cve/cve_index.ts";
 import { deriveCves, openCves } from "./cve/files.ts";
+import { writeChecksums } from "./derived_file.ts";
 import { deriveIps, IpIndex } from "./ip/mod.ts";
 import { deriveProducts, ProductIndex } from "./products/mod.ts";
 
 export type { Changes } from "./cve/changes.ts";
 export type { CveIndex, CveSummary } from "./cve/cve_index.ts";
 export { fixedCves } from "./cve/files.ts";
-export { advanceLedger, loadLedger, servedSince } from "./cve/ledger.ts";
+export { advanceLedger, loadLedger, restoreLedger, servedSince } from "./cve/ledger.ts";
 export { hasLedger } from "./cve/ledger_files.ts";
+export { DAMAGED_DATA, onDamage } from "./derived_file.ts";
 export * from "./ip/mod.ts";
 export * from "./products/mod.ts";
 
@@ -32,6 +34,7 @@ export function deriveIndexes(payloadFile: string, dir: string): void {
     // Otherwise each part's garbage stays until the next has piled its own on top, beside a running server.
     collectGarbage();
   }
+  writeChecksums(dir);
 }
 
 /** Loads derived files without blocking. It does not open the payload. */

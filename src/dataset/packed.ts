@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
-import { readFile } from "node:fs/promises";
 import { FileWriter } from "../io/mod.ts";
+import { readDerived } from "./derived_file.ts";
 
 const ARRAY_TYPES = { Uint8Array, Uint16Array, Uint32Array, Float64Array };
 type PackedArray = Uint8Array | Uint16Array | Uint32Array | Float64Array;
@@ -36,9 +36,13 @@ export function writePacked<T extends object>(file: string, index: T): void {
   }
 }
 
-/** Loads what {@link writePacked} wrote. The arrays are views of one buffer. */
+/** Loads and checks a derived file that {@link writePacked} wrote. */
 export async function readPacked<T extends object>(file: string): Promise<T> {
-  const read = await readFile(file);
+  return unpack<T>(await readDerived(file));
+}
+
+/** The index in a packed file's bytes. Its arrays are views of one buffer. */
+export function unpack<T extends object>(read: Buffer): T {
   const { buffer, byteOffset } = read.byteOffset % 8 === 0 ? read : new Uint8Array(read);
   const headerSize = new Uint32Array(buffer, byteOffset, 1)[0]!;
   const start = byteOffset + 8 + padded(headerSize);

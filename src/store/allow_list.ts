@@ -1,13 +1,12 @@
 /** The site's allow list: a text file with an address or range on each line, and an optional `#` note after it. */
-import { readFile, writeFile } from "node:fs/promises";
+import { copyFile, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { codeOf, messageOf, RedoubtError } from "../base/mod.ts";
 import { isPrivate } from "../dataset/mod.ts";
 import { lock } from "../io/mod.ts";
 import { type Block, familyOf, formatBlock, parseAddress, parseBlock, prefixOf, spanOf } from "../model/mod.ts";
-import { audit, logHas } from "./audit.ts";
-import { writeDataFile } from "./data_dir.ts";
-import { handOver } from "./ownership.ts";
+import { audit, type AuditEvent, lastChanges, logHas } from "./audit.ts";
+import { pathOf, writeDataFile } from "./data_dir.ts";
 
 const ALLOW_LIST_FORMAT = 1;
 const HEADER = `# Redoubt allow list, format ${ALLOW_LIST_FORMAT}`;
@@ -97,6 +96,30 @@ export async function disallow(dataDir: string, texts: string[]): Promise<string
   return [...entries];
 }
 
+/** The text of the list as it could last be read; `""` if there has been none. */
+export async function lastGoodAllowList(dataDir: string, warn: (message: string) => void): Promise<string> {
+  await readLines(dataDir, warn).then(() => updateCopy(dataDir), (error) => warn(messageOf(error)));
+  return await readText(copyPath(dataDir));
+}
+
+/** Adds a backup's entries, but for those that were removed since. Returns the ones that were not on the list. */
+export async function restoreAllowList(dataDir: string, backupDir: string, events: AuditEvent[]): Promise<string[]> {
+  if (await readText(allowListPath(backupDir)) === "") return [];
+  using _held = await lockAllowList(dataDir);
+  const file = allowListPath(dataDir), copy = copyPath(dataDir);
+  const here = await readLines(dataDir).catch(async () => {
+    // What can't be read may still be the only record of a later entry.
+    if (await readText(file) !== "") await copyFile(file, `${file}.before-restore`);
+    return await readText(copy).then((text) => text ? parseLines(text, copy) : []).catch((): Line[] => []);
+  });
+  const last = lastChanges(events, "allow");
+  const known = new Set(here.map(({ entry, text }) => entry ?? text));
+  const added = (await readLines(backupDir))
+    .filter(({ entry, text }) => !known.has(entry ?? text) && last.get(entry ?? "") !== "removed");
+  await writeLines(dataDir, [...here, ...added]);
+  return added.flatMap(({ entry }) => entry ?? []);
+}
+
 function canonical(texts: string[], check?: (text: string, block: Block) => void): string[] {
   const entries = texts.map((text) => {
     const block = parseBlock(text.trim());
@@ -124,15 +147,8 @@ function isWide(block: Block): boolean {
   return prefixOf(block) < SHORTEST_USUAL_PREFIX[familyOf(block.first)] && !isPrivate(spanOf(block));
 }
 
-async function lockAllowList(dataDir: string): Promise<Disposable> {
-  const file = join(dataDir, "allow-list.lock");
-  try {
-    await writeFile(file, "", { flag: "wx", mode: 0o600 });
-    handOver(dataDir, file);
-  } catch (error) {
-    if (codeOf(error) !== "EEXIST") throw error;
-  }
-  return await lock(file);
+function lockAllowList(dataDir: string): Promise<Disposable> {
+  return lock(pathOf(dataDir, "allowListLock"));
 }
 
 function unreadable(file: string, reason: string, cause?: unknown): RedoubtError {
@@ -172,8 +188,10 @@ function parseLines(content: string, file: string): Line[] {
   const format = Number(/^\s*# Redoubt allow list, format (\d+)/.exec(content)?.[1]);
   if (format > ALLOW_LIST_FORMAT) throw unreadable(file, `it has format ${format}. Upgrade Redoubt`);
   return content.split(/\r\n|\n|\r/).map((text, index) => {
-    // Zeros that overwrote a line break would otherwise hide the entries after it in a comment.
-    if (text.includes("\0")) throw unreadable(file, `line ${index + 1} is damaged, or the file is not saved as UTF-8`);
+    // Bytes that overwrote a line break would otherwise hide the entries after it in a comment.
+    if (/(?!\t)\p{Cc}/u.test(text)) {
+      throw unreadable(file, `line ${index + 1} is damaged, or the file is not saved as UTF-8`);
+    }
     const [written, ...note] = text.split("#").map((part, position) => position === 0 ? part.trim() : part);
     if (!written) return { text };
     const block = parseBlock(written);
@@ -197,13 +215,20 @@ async function writeLines(dataDir: string, lines: Line[], record?: () => Promise
   await writeDataFile(dataDir, copyPath(dataDir), content).catch(() => {});
 }
 
-/** Brings the copy up to a list that was edited by hand, if that list is sound. */
+/** Brings the copy up to a list that was edited by hand, if that list is sound, and audits the edit. */
 async function updateCopy(dataDir: string): Promise<void> {
   const file = allowListPath(dataDir);
   const text = await readText(file);
   if (text === "" || text === await readText(copyPath(dataDir))) return;
   using _held = await lockAllowList(dataDir);
   if (text !== await readText(file)) return;
-  parseLines(text, file);
-  await writeDataFile(dataDir, copyPath(dataDir), `${text}\n`);
+  const entriesIn = (text: string): Set<string> => new Set(parseLines(text, file).flatMap(({ entry }) => entry ?? []));
+  const now = entriesIn(text);
+  const before = await readText(copyPath(dataDir)).then((copy) => entriesIn(copy || text)).catch(() => now);
+  await writeDataFile(dataDir, copyPath(dataDir), `${text}\n`, async () => {
+    for (const [event, from, to] of [["allow_removed", before, now], ["allow_added", now, before]] as const) {
+      const entries = [...from].filter((entry) => !to.has(entry));
+      if (entries.length > 0) await audit(dataDir, event, { entries, by_hand: true });
+    }
+  });
 }

@@ -2,9 +2,10 @@
 import { Buffer } from "node:buffer";
 import { constants, open, readFile } from "node:fs/promises";
 import process from "node:process";
-import { codeOf, messageOf, RedoubtError } from "../base/mod.ts";
+import { z } from "zod";
+import { codeOf, messageOf, RedoubtError, tryParseJson } from "../base/mod.ts";
 import { type ImportEvent, importEventSchema, type Status } from "../model/mod.ts";
-import { pathOf } from "./data_dir.ts";
+import { pathOf, writeDataFile } from "./data_dir.ts";
 import { handOver } from "./ownership.ts";
 
 const APPEND = constants.O_RDWR | constants.O_APPEND | constants.O_CREAT | constants.O_NOFOLLOW;
@@ -12,6 +13,20 @@ const NEWLINE = 0x0a;
 const RECENT_EVENTS = 20;
 
 export type History = Pick<Status, "last_import" | "imports" | "import_totals">;
+
+const texts = z.array(z.string());
+
+/** The members of a line that are read back. */
+const auditEventSchema = z.object({
+  at: z.string(),
+  event: z.string(),
+  id: z.string().optional(),
+  key_id: z.string().optional(),
+  entries: texts.optional(),
+  revoked: texts.optional(),
+  trusted_again: z.record(z.string(), texts).optional(),
+});
+export type AuditEvent = z.infer<typeof auditEventSchema>;
 
 /** Appends to the audit log, durably. */
 export async function audit(dataDir: string, event: string, details: Record<string, unknown>): Promise<void> {
@@ -76,10 +91,44 @@ export function historyReader(dataDir: string): () => Promise<History> {
 }
 
 function importEventIn(line: string): ImportEvent[] {
-  try {
-    const { data } = importEventSchema.safeParse(JSON.parse(line));
-    return data ? [data] : [];
-  } catch {
-    return [];
+  const { data } = importEventSchema.safeParse(tryParseJson(line));
+  return data ? [data] : [];
+}
+
+async function readLines(dataDir: string): Promise<string[]> {
+  const log = await readFile(pathOf(dataDir, "audit"), "utf8").catch((error) => {
+    if (codeOf(error) === "ENOENT") return "";
+    throw error;
+  });
+  return log.split("\n").filter((line) => line !== "");
+}
+
+/** Every line that can be read, oldest first. */
+export async function readAuditEvents(dataDir: string): Promise<AuditEvent[]> {
+  return (await readLines(dataDir)).flatMap((line) => auditEventSchema.safeParse(tryParseJson(line)).data ?? []);
+}
+
+/** Puts the lines that only the backup has before those that are here, and returns the events of both. */
+export async function restoreAuditLog(dataDir: string, backupDir: string): Promise<AuditEvent[]> {
+  const [here, backedUp] = [await readLines(dataDir), await readLines(backupDir)];
+  const lines = new Set([...backedUp, ...here]);
+  if (lines.size > new Set(here).size) {
+    await writeDataFile(dataDir, pathOf(dataDir, "audit"), [...lines].map((line) => `${line}\n`).join(""));
   }
+  return await readAuditEvents(dataDir);
+}
+
+/** For each signing key's id, or each entry of the allow list, what was last done to it. */
+export function lastChanges(events: AuditEvent[], kind: "trust" | "allow"): Map<string, "added" | "removed"> {
+  const changes = new Map<string, "added" | "removed">();
+  for (const { event, key_id, entries = key_id ? [key_id] : [] } of events) {
+    const change = (["added", "removed"] as const).find((change) => event === `${kind}_${change}`);
+    if (change) entries.forEach((entry) => changes.set(entry, change));
+  }
+  return changes;
+}
+
+/** The ids of the API keys that were ever revoked. */
+export function revokedApiKeys(events: AuditEvent[]): Set<string> {
+  return new Set(events.flatMap(({ event, id, revoked = [] }) => event === "key_revoked" && id ? [id] : revoked));
 }

@@ -2,10 +2,11 @@
 import { constants, type Stats } from "node:fs";
 import { access, lstat, readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { messageOf } from "../base/mod.ts";
+import { DAY_MS, messageOf } from "../base/mod.ts";
 import { warningText } from "../model/mod.ts";
+import { type AuditEvent, lastChanges, readAuditEvents } from "./audit.ts";
 import { freeBytes, mebibytes } from "./data_dir.ts";
-import { clockWarning } from "./freshness.ts";
+import { CLOCK_TOLERANCE_MS, clockWarning } from "./freshness.ts";
 import { type Install, payloadIsWhole, spaceNeeded } from "./install.ts";
 import { readStatus } from "./installed.ts";
 import { readKept } from "./recover.ts";
@@ -27,10 +28,13 @@ interface Subject {
   /** The live snapshot, if its manifest is whole. */
   live: Install | undefined;
   now: number;
+  events: AuditEvent[];
 }
 
-const SECRET = /^access\.db(-wal|-shm)?$|\.key$/;
+const SECRET = /^access\.(db(-wal|-shm)?|copy\.json)$|\.key$/;
 const LEAST_FREE_BYTES = 16 << 20;
+
+const RESTORE_NOTICE_MS = 7 * DAY_MS;
 
 /** No clock that is right reads earlier than this release. */
 const EARLIEST_TIME = Date.UTC(2026, 0, 1);
@@ -43,6 +47,7 @@ const CHECKS: Record<string, (subject: Subject) => Finding | Promise<Finding>> =
   snapshot,
   rollback,
   server,
+  restore,
 };
 
 export async function checkDataDir(dataDir: string, now = Date.now()): Promise<Check[]> {
@@ -50,10 +55,11 @@ export async function checkDataDir(dataDir: string, now = Date.now()): Promise<C
   const live = await readState(dataDir).then(({ kept: [live] }) => live && readKept(dataDir, live)).catch(() =>
     undefined
   );
+  const events = await readAuditEvents(dataDir).catch(() => []);
   const checks: Check[] = [];
   for (const [name, check] of Object.entries(CHECKS)) {
     try {
-      const [result, message] = await check({ dataDir, live, now });
+      const [result, message] = await check({ dataDir, live, now, events });
       checks.push({ name, result, message });
     } catch (error) {
       checks.push({ name, result: "fail", message: messageOf(error) });
@@ -99,17 +105,31 @@ async function disk({ dataDir, live }: Subject): Promise<Finding> {
   return ["warn", `${mebibytes(free)} is free, and the next import needs about ${mebibytes(needed)}. Free some space.`];
 }
 
-function clock({ live, now }: Subject): Finding {
+function clock({ live, now, events }: Subject): Finding {
   const time = new Date(now).toISOString();
   const warning = live && clockWarning(live.manifest, now);
   if (warning) return ["warn", warningText(warning)];
   if (now < EARLIEST_TIME) return ["warn", `The clock reads ${time}, which is before this release. Set the clock.`];
+  const latest = events.reduce((latest, { at }) => Math.max(latest, Date.parse(at) || 0), 0);
+  if (latest > now + CLOCK_TOLERANCE_MS) {
+    return [
+      "warn",
+      `The clock reads ${time}, but the audit log has a line of ${new Date(latest).toISOString()}. If the clock is ` +
+      "behind, set it. If it was ahead then, keys that were rotated at that time have lost their overlap; archive " +
+      "audit.log to clear this warning.",
+    ];
+  }
   return ["ok", `It reads ${time}, and nothing here contradicts that.`];
 }
 
-async function trust({ dataDir, live }: Subject): Promise<Finding> {
+async function trust({ dataDir, live, events }: Subject): Promise<Finding> {
   const keys = await readTrustedKeys(dataDir);
   if (keys.length === 0) return ["fail", 'No key is trusted, so nothing can be imported. Run "redoubt trust add".'];
+  const changes = lastChanges(events, "trust");
+  const revived = keys.find(({ id }) => changes.get(id) === "removed");
+  if (revived) {
+    return ["fail", `Key ${revived.id} was removed, and is trusted again. Run "redoubt trust remove ${revived.id}".`];
+  }
   if (live && !includesKey(keys, live.signer)) {
     return ["fail", `The live snapshot's key ${live.signer.id} was removed. Import one signed by a current key.`];
   }
@@ -140,4 +160,17 @@ async function server({ dataDir }: Subject): Promise<Finding> {
   if (note === undefined) return ["ok", "None is running on this directory."];
   if (note === "starting") return ["ok", "One is starting."];
   return note.failure ? ["fail", `Process ${note.pid}: ${note.failure}`] : ["ok", `Running as process ${note.pid}.`];
+}
+
+function restore({ events, now }: Subject): Finding {
+  const recent = events.filter(({ event, at }) =>
+    event === "backup_restored" && now - Date.parse(at) < RESTORE_NOTICE_MS
+  );
+  const again = new Set(recent.flatMap(({ trusted_again = {} }) => Object.values(trusted_again).flat()));
+  if (again.size === 0) return ["ok", "No restore of the last week brought back a key or an allowed address."];
+  return [
+    "warn",
+    `A restore of the last week brought back ${[...again].join(", ")}. ` +
+    "If you revoked, rotated or removed any of them after the backup, do so once more.",
+  ];
 }

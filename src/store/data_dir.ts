@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { constants, existsSync, statSync } from "node:fs";
 import { mkdir, readFile, statfs, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
@@ -7,7 +7,7 @@ import { replaceFile } from "../io/mod.ts";
 import { handOver, handOverAtExit } from "./ownership.ts";
 
 /** The layout that this release writes, and the newest that it reads. */
-const DATA_FORMAT = 1;
+const DATA_FORMAT = 2;
 
 const FOLDERS = { trust: "trust", installed: "installed", ledger: "ledger" };
 const LOCKS = {
@@ -15,9 +15,12 @@ const LOCKS = {
   ledgerLock: "ledger.lock",
   serverLock: "server.lock",
   keysLock: "access.lock",
+  allowListLock: "allow-list.lock",
 };
 const FILES = { format: "redoubt.json", state: "state.json", server: "server.json", audit: "audit.log" };
 const LAYOUT = { ...FOLDERS, ...LOCKS, ...FILES };
+
+const CREATE_EMPTY = constants.O_WRONLY | constants.O_CREAT | constants.O_TRUNC | constants.O_NOFOLLOW;
 
 export function pathOf(dataDir: string, part: keyof typeof LAYOUT): string {
   return join(dataDir, LAYOUT[part]);
@@ -30,16 +33,20 @@ export async function prepareDataDir(dataDir: string): Promise<void> {
     await mkdir(dataDir, { recursive: true, mode: 0o700 });
     const marked = await checkFormat(dataDir);
     handOverAtExit(dataDir);
-    for (const name of Object.values({ ...FOLDERS, ...LOCKS })) {
+    for (const name of Object.values(FOLDERS)) {
       const path = join(dataDir, name);
       if (existsSync(path)) continue;
-      // Closing any descriptor of a file drops the process's lock on it, so a lock file that exists is never opened.
-      await (name.endsWith(".lock")
-        ? writeFile(path, "", { flag: "a", mode: 0o600 })
-        : mkdir(path, { recursive: true }));
+      await mkdir(path, { recursive: true });
       handOver(dataDir, path);
     }
-    if (!marked) await writeJson(dataDir, pathOf(dataDir, "format"), { format: DATA_FORMAT });
+    for (const name of Object.values(LOCKS)) {
+      const path = join(dataDir, name);
+      // Closing any descriptor of a file drops the process's lock on it, so a sound lock file is never opened.
+      if (statSync(path, { throwIfNoEntry: false })?.size === 0) continue;
+      await writeFile(path, "", { flag: CREATE_EMPTY, mode: 0o600 });
+      handOver(dataDir, path);
+    }
+    if (!marked) await markFormat(dataDir);
   } catch (cause) {
     if (cause instanceof RedoubtError) throw cause;
     const advice = "Give --data a folder that this user can write.";
@@ -48,6 +55,11 @@ export async function prepareDataDir(dataDir: string): Promise<void> {
       `Cannot use the data directory "${dataDir}": ${messageOf(cause)}. ${advice}`,
     );
   }
+}
+
+/** Format 2 is format 1 with newer snapshots in it. An earlier release must refuse those, not take them for damage. */
+export function markFormat(dataDir: string): Promise<void> {
+  return writeJson(dataDir, pathOf(dataDir, "format"), { format: DATA_FORMAT });
 }
 
 /** For a command that only reports, to which a mistyped path must not look like an empty appliance. */

@@ -3,7 +3,7 @@ import { DAY_MS, parseTime } from "../base/mod.ts";
 import type { Manifest, SourceEntry, Status, Warning } from "../model/mod.ts";
 
 /** Two machines' clocks may differ by this much before one of them is called wrong. */
-const CLOCK_TOLERANCE_MS = 3_600_000;
+export const CLOCK_TOLERANCE_MS = 3_600_000;
 
 /** A source with no date of its own is at least as old as its download, and as the snapshot. */
 function sourceStaleAt({ date, fetched_at = "", max_age_days }: SourceEntry, manifest: Manifest): number {

@@ -6,7 +6,7 @@ import { lock } from "../io/mod.ts";
 import { type ImportEvent, type Manifest, warningText } from "../model/mod.ts";
 import { refusalOf, type SnapshotFile, type Verified } from "../snapshot/mod.ts";
 import { type Permissions, requireBaseIsLive, requireInOrder } from "./admission.ts";
-import { auditImport } from "./audit.ts";
+import { auditImport, logHas } from "./audit.ts";
 import { freeBytes, mebibytes, pathOf } from "./data_dir.ts";
 import { createInstall, indexCondition, type Install, payloadIsWhole, readInstall, spaceNeeded } from "./install.ts";
 import { handOver } from "./ownership.ts";
@@ -107,7 +107,7 @@ async function admit(
   await ensureStateFile(dataDir);
   const install = await createInstall(dataDir, snapshot, { base, onStep });
   if (baseline) requireNoLossInRows(install, baseline);
-  await seedLedger(dataDir, install);
+  const ledgerWarnings = await seedLedger(dataDir, { install, live, state });
   // Indexing takes a while, in which the key may have been removed.
   await requireTrusted(dataDir, snapshot.signer);
 
@@ -115,7 +115,8 @@ async function admit(
   const message = `Imported snapshot ${install.id}${waived.length > 0 ? `, with ${waived.join(" and ")}` : ""}.`;
   const event = eventOf("imported", message, allowOlder ? "allow_older" : allowShrink ? "allow_shrink" : "");
   const next = withInstalled(recounts ? { ...state, highest_sequence: 0 } : state, install);
-  return await makeLive(dataDir, install, { next, event });
+  const change = await makeLive(dataDir, install, { next, event });
+  return { ...change, warnings: [...ledgerWarnings, ...change.warnings] };
 }
 
 /** Switches the pointer to a state in which `install` is live, and tidies up. The caller holds the import lock. */
@@ -151,15 +152,26 @@ async function requireSpace(dataDir: string, needed: number): Promise<void> {
 }
 
 /** A directory's first snapshot is what later ones are compared with, even if no server ever serves it. */
-async function seedLedger(dataDir: string, install: Install): Promise<void> {
-  if (!hasLedger(pathOf(dataDir, "ledger"))) await recordInLedger(dataDir, install);
+async function seedLedger(
+  dataDir: string,
+  { install, live, state }: { install: Install; live: Install | undefined; state: State },
+): Promise<string[]> {
+  if (hasLedger(pathOf(dataDir, "ledger"))) return [];
+  const isFirst = state.seen.length === 0 && !await logHas(dataDir, '"event":"snapshot_imported"');
+  // Starting a lost ledger from the live snapshot lets clients hear of the records that the new one drops.
+  const base = live && await indexCondition(live) === "whole" ? live : install;
+  return await recordInLedger(dataDir, base, { isFirst });
 }
 
 /** Brings the change ledger to `install`, and returns the ledger's warning, if it has one. */
-export async function recordInLedger(dataDir: string, { id, indexDir, manifest }: Install): Promise<string[]> {
+export async function recordInLedger(
+  dataDir: string,
+  { id, indexDir, manifest }: Install,
+  { isFirst = false } = {},
+): Promise<string[]> {
   using _lock = await lock(pathOf(dataDir, "ledgerLock"));
   const ledgerDir = pathOf(dataDir, "ledger");
-  const { warning } = await advanceLedger(ledgerDir, { id, dir: indexDir, builtAt: manifest.built_at });
+  const { warning } = await advanceLedger(ledgerDir, { id, dir: indexDir, builtAt: manifest.built_at, isFirst });
   handOver(dataDir, ledgerDir);
   return warning ? [warning] : [];
 }

@@ -1,7 +1,7 @@
 /** One installed snapshot: a folder with its signed manifest, its database, the derived indexes and a receipt. */
 import { randomBytes } from "node:crypto";
-import { mkdir, readdir, readFile, rm } from "node:fs/promises";
-import { join } from "node:path";
+import { mkdir, readdir, readFile, rename, rm } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import { z } from "zod";
 import { codeOf, RedoubtError } from "../base/mod.ts";
 import { deriveIndexes, INDEX_VERSION } from "../dataset/mod.ts";
@@ -17,7 +17,7 @@ import {
   type Verified,
   verifyManifest,
 } from "../snapshot/mod.ts";
-import { pathOf, readJson, writeDataFile, writeJson } from "./data_dir.ts";
+import { markFormat, pathOf, readJson, writeDataFile, writeJson } from "./data_dir.ts";
 import { handOver } from "./ownership.ts";
 
 /** Only folders with such a name are ever removed. */
@@ -51,6 +51,10 @@ function folderPath(dataDir: string, folder: string, ...names: string[]): string
   return join(pathOf(dataDir, "installed"), folder, ...names);
 }
 
+function newFolderName({ sequence }: Manifest): string {
+  return `${sequence}-${randomBytes(6).toString("hex")}`;
+}
+
 function describe(dataDir: string, folder: string, { manifest, signer }: Verified): Omit<Install, "receipt"> {
   const id = `${manifest.name}-${manifest.sequence}-${manifest.content_digest.slice(0, 12)}`;
   const [payload, indexDir] = [folderPath(dataDir, folder, PAYLOAD_ENTRY), folderPath(dataDir, folder, "index")];
@@ -64,7 +68,7 @@ export async function createInstall(
   { base, onStep }: { base?: string; onStep?: (step: string) => void },
 ): Promise<Install> {
   const { manifest, signed, signer } = snapshot;
-  const folder = `${manifest.sequence}-${randomBytes(6).toString("hex")}`;
+  const folder = newFolderName(manifest);
   const install = describe(dataDir, folder, snapshot);
   await mkdir(folderPath(dataDir, folder));
   handOver(dataDir, folderPath(dataDir, folder));
@@ -83,10 +87,22 @@ export async function createInstall(
   return { ...install, receipt };
 }
 
+/** Moves a checked snapshot's folder from elsewhere on the same disk into the data directory, and indexes it. */
+export async function adoptInstall(dataDir: string, from: Install): Promise<Install> {
+  const install = describe(dataDir, newFolderName(from.manifest), from);
+  await rename(dirname(from.payload), folderPath(dataDir, install.folder));
+  for (const name of [PAYLOAD_ENTRY, MANIFEST_ENTRY, SIGNATURE_ENTRY]) {
+    await syncPath(folderPath(dataDir, install.folder, name));
+  }
+  const receipt = await buildIndexes(dataDir, install, from.receipt);
+  await syncPath(pathOf(dataDir, "installed"));
+  return { ...install, receipt };
+}
+
 /** Derives the indexes afresh from a payload that has been checked, and writes the receipt. */
 export async function buildIndexes(
   dataDir: string,
-  { folder, payload, indexDir }: Omit<Install, "receipt">,
+  { folder, manifest, payload, indexDir }: Omit<Install, "receipt">,
   known: Omit<Receipt, "index_version" | "index_sha256">,
 ): Promise<Receipt> {
   await rm(indexDir, { recursive: true, force: true });
@@ -99,6 +115,7 @@ export async function buildIndexes(
   }));
   await syncPath(indexDir);
   handOver(dataDir, folderPath(dataDir, folder));
+  if (manifest.format > 1) await markFormat(dataDir);
   const receipt = { ...known, index_version: INDEX_VERSION, index_sha256: Object.fromEntries(hashes) };
   await writeJson(dataDir, folderPath(dataDir, folder, RECEIPT), receipt);
   return receipt;

@@ -1,16 +1,18 @@
 /** The data directory: trusted keys, installed snapshots, the audit log, and the server's view of them. */
+export { backUp, type SiteDatabase } from "./backup.ts";
+export { restore } from "./restore.ts";
 export { type Check, checkDataDir } from "./checks.ts";
 export { type Installed, listSnapshots, openInstalled, readStatus } from "./installed.ts";
-export { giveDataDirTo } from "./ownership.ts";
+export { giveDataDirTo, handOver } from "./ownership.ts";
 export { publish } from "./publish.ts";
 export { rollBack } from "./recover.ts";
 export { requireBaseIsLive, requireInOrder } from "./admission.ts";
 export { allow, allowListPath, disallow, listAllowed, readAllowList } from "./allow_list.ts";
-export { audit, type History, historyReader } from "./audit.ts";
-export { pathOf, prepareDataDir, requireDataDir } from "./data_dir.ts";
+export { audit, type History, historyReader, readAuditEvents, revokedApiKeys } from "./audit.ts";
+export { pathOf, prepareDataDir, requireDataDir, writeDataFile } from "./data_dir.ts";
 export { staleAt } from "./freshness.ts";
 export { auditRefusal, type Change, importSnapshot } from "./import.ts";
-export { type Install, readInstall } from "./install.ts";
+export { indexCondition, type Install, payloadIsWhole, readInstall } from "./install.ts";
 export { answerJob, type JobRunner, lowerPriority, runJob, runJobInChild } from "./jobs.ts";
 export { clearServerNote, readServerNote, type ServerNote, waitForServer, writeServerNote } from "./server_note.ts";
 export { isSameRelease, readPosition, readState, type State } from "./state.ts";

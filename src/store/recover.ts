@@ -17,6 +17,13 @@ export async function readKept(dataDir: string, kept: Kept): Promise<Install | u
   return isSameRelease(kept, install?.manifest) ? install : undefined;
 }
 
+/** The live snapshot, if its manifest and database are whole. It repairs nothing. */
+export async function readWholeLive(dataDir: string): Promise<Install | undefined> {
+  const [kept] = (await readState(dataDir)).kept;
+  const install = kept && await readKept(dataDir, kept);
+  return install && await payloadIsWhole(install) ? install : undefined;
+}
+
 /** Checks a kept snapshot, and derives its indexes again if need be; or says what is wrong. Needs the import lock. */
 async function makeUsable(dataDir: string, kept: Kept): Promise<Usable | { fault: string }> {
   const install = await readKept(dataDir, kept);

@@ -4,7 +4,7 @@ import { readdir, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import { PARTIAL_FILE } from "../io/mod.ts";
-import { type ImportEvent, importEventSchema, type Manifest } from "../model/mod.ts";
+import { importEventSchema, type Manifest } from "../model/mod.ts";
 import { auditImport, isAudited } from "./audit.ts";
 import { pathOf, readJson, writeJson } from "./data_dir.ts";
 import { type Install, INSTALL_FOLDER, readInstall } from "./install.ts";
@@ -70,6 +70,17 @@ export function withInstalled(state: State, { folder, manifest }: Install): Stat
   };
 }
 
+/** The state with all the sequences that `other` has seen, so that none of them can be replayed. */
+export function withHistoryOf(state: State, other: State): State {
+  const unseen = other.seen.filter((release) => !state.seen.some((each) => isSameRelease(each, release)));
+  return {
+    ...state,
+    name: state.name ?? other.name,
+    highest_sequence: Math.max(state.highest_sequence, other.highest_sequence),
+    seen: [...state.seen, ...unseen].slice(0, REMEMBER),
+  };
+}
+
 /** The state with a kept snapshot live again. Those that were ahead of it are set aside for `reason`. */
 export function withRestored(state: State, target: Kept, reason: NonNullable<Kept["set_aside"]>): State {
   const at = state.kept.indexOf(target);
@@ -82,7 +93,7 @@ export function withRestored(state: State, target: Kept, reason: NonNullable<Kep
 }
 
 /** Switches the pointer, and returns the new revision. The caller holds the import lock, and calls {@link tidy} next. */
-export async function commitState(dataDir: string, state: State, event: ImportEvent): Promise<number> {
+export async function commitState(dataDir: string, state: State, event = state.event): Promise<number> {
   // The clock keeps revisions growing even after the file was lost.
   const revision = Math.max(state.revision + 1, Date.now());
   await writeJson(dataDir, pathOf(dataDir, "state"), { ...state, revision, event });
@@ -109,7 +120,7 @@ export async function tidy(dataDir: string): Promise<void> {
     // Other files are written without the import lock, and may be in the making.
     const written = (await stat(join(dataDir, name)).catch(() => undefined))?.mtimeMs ?? 0;
     if (name.startsWith(".state.") || Date.now() - written > ABANDONED_AFTER_MS) {
-      await rm(join(dataDir, name), { force: true });
+      await rm(join(dataDir, name), { recursive: true, force: true });
     }
   }
   if (event && !await isAudited(dataDir, event)) await auditImport(dataDir, event);

@@ -11,7 +11,7 @@ import {
   SnapshotFile,
   type Verified,
 } from "../snapshot/mod.ts";
-import { audit } from "./audit.ts";
+import { audit, type AuditEvent, lastChanges } from "./audit.ts";
 import { pathOf, writeDataFile } from "./data_dir.ts";
 
 type Standing = "pub" | "removed";
@@ -31,8 +31,10 @@ async function readKeys(dataDir: string, standing: Standing): Promise<PublicKey[
   return keys;
 }
 
-export function readTrustedKeys(dataDir: string): Promise<PublicKey[]> {
-  return readKeys(dataDir, "pub");
+/** A removal wins over a `.pub` file, which an old copy of the folder may have brought back. */
+export async function readTrustedKeys(dataDir: string): Promise<PublicKey[]> {
+  const removed = await readKeys(dataDir, "removed");
+  return (await readKeys(dataDir, "pub")).filter((key) => !includesKey(removed, key));
 }
 
 export function includesKey(keys: readonly PublicKey[], key: PublicKey): boolean {
@@ -66,6 +68,26 @@ export async function untrustKey(dataDir: string, name: string): Promise<PublicK
   await syncPath(pathOf(dataDir, "trust"));
   await audit(dataDir, "trust_removed", { key_id: key.id, fingerprint: fingerprint(key) });
   return key;
+}
+
+/** Adds a backup's keys and removals. Returns the ids of the keys that are trusted now and were not before. */
+export async function restoreTrust(dataDir: string, backupDir: string, events: AuditEvent[]): Promise<string[]> {
+  const [trusted, removed] = [await readTrustedKeys(dataDir), await readKeys(dataDir, "removed")];
+  const last = lastChanges(events, "trust");
+  const save = (key: PublicKey, standing: Standing): Promise<void> =>
+    writeDataFile(dataDir, keyFile(dataDir, key.id, standing), formatPublicKey(key));
+  for (const key of await readKeys(backupDir, "removed")) {
+    if (!includesKey(trusted, key) || last.get(key.id) !== "added") await save(key, "removed");
+  }
+  const added: string[] = [];
+  for (const key of await readTrustedKeys(backupDir)) {
+    if (last.get(key.id) === "removed") await save(key, "removed");
+    else if (![...trusted, ...removed].some(({ id }) => id === key.id)) {
+      await save(key, "pub");
+      added.push(key.id);
+    }
+  }
+  return added;
 }
 
 export async function requireTrusted(dataDir: string, signer: PublicKey): Promise<void> {

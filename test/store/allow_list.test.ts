@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { allowListPath, readAllowList } from "../../src/store/allow_list.ts";
 import { allow, disallow, listAllowed } from "../../src/store/mod.ts";
 import { tempDir } from "../support/program.ts";
+import { auditLog } from "./support.ts";
 
 test("entries are kept in their usual spelling, once, and each change is audited", async () => {
   const dir = tempDir();
@@ -84,6 +85,17 @@ test.each([["deleted", rmSync], ["emptied", (file) => writeFileSync(file, "")]])
     expect(warnings).toEqual([expect.stringContaining("its last good copy is in force")]);
   },
 );
+
+test("an edit by hand is audited when it is first read", async () => {
+  const dir = tempDir();
+  await allow(dir, ["192.0.2.1"]);
+  writeFileSync(allowListPath(dir), "192.0.2.2\n");
+  await readAllowList(dir);
+  expect(auditLog(dir).slice(1)).toMatchObject([
+    { event: "allow_removed", entries: ["192.0.2.1"], by_hand: true },
+    { event: "allow_added", entries: ["192.0.2.2"], by_hand: true },
+  ]);
+});
 
 test("a list that is lost together with its copy is refused", async () => {
   const dir = tempDir();

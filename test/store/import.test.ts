@@ -102,7 +102,7 @@ describe("importing", () => {
 
   test("a data directory of a newer format is refused", async () => {
     const dataDir = tempDir();
-    writeFileSync(join(dataDir, "redoubt.json"), '{"format": 2}');
+    writeFileSync(join(dataDir, "redoubt.json"), '{"format": 3}');
     await expect(store.prepareDataDir(dataDir)).rejects.toMatchObject({ code: "newer_data_dir" });
   });
 });
@@ -210,7 +210,7 @@ describe("damage found at start", () => {
     damage(installedFile(dataDir, 2, "index/cves.columns"));
     using installed = await store.openInstalled(dataDir);
     expect(installed.manifest.sequence).toBe(2);
-    expect(installed.warnings).toEqual([expect.stringContaining("built again")]);
+    expect(installed.warnings).toMatchObject([{ notice: expect.stringContaining("built again") }]);
     expect(await nextStartSays(dataDir)).toBe("v2");
   });
 

@@ -29,7 +29,12 @@ export async function buildDataset(
 export async function openDerived(dir: string, { ledgerDir = tempDir(), now = Date.now() } = {}) {
   const dataset = await openDataset(dir);
   opened.push(dataset);
-  const { warning } = await advanceLedger(ledgerDir, { id: dir, dir, builtAt: new Date().toISOString() });
+  const { warning } = await advanceLedger(ledgerDir, {
+    id: dir,
+    dir,
+    builtAt: new Date().toISOString(),
+    isFirst: true,
+  });
   const changes = (await loadLedger(ledgerDir))(now);
   const parse = (bytes: Uint8Array | undefined) => bytes && JSON.parse(Buffer.from(bytes).toString());
   const envelope = (total: number) => ({ before: '{"data":[', after: `],"total":${total}}` });

@@ -1,8 +1,9 @@
 import { Buffer } from "node:buffer";
 import { join } from "node:path";
-import { FileReader, FileWriter } from "../../io/mod.ts";
+import { FileWriter } from "../../io/mod.ts";
 import type { StoredCve } from "../../model/mod.ts";
 import type { Payload } from "../../snapshot/mod.ts";
+import { DerivedFile } from "../derived_file.ts";
 import { readPacked, writePacked } from "../packed.ts";
 import type { CveRow } from "./answer.ts";
 import { Changes } from "./changes.ts";
@@ -36,7 +37,7 @@ function* cveRows(payload: Payload): Generator<CveRow> {
 /** Undefined if the snapshot holds no CVE. */
 export async function openCves(dir: string): Promise<CveIndex | undefined> {
   const columns = await readPacked<CveColumns>(join(dir, COLUMNS));
-  return columns.ranks.length === 0 ? undefined : new CveIndex(columns, new FileReader(join(dir, ANSWERS)));
+  return columns.ranks.length === 0 ? undefined : new CveIndex(columns, new DerivedFile(join(dir, ANSWERS)));
 }
 
 export function readFingerprints(dir: string): Promise<Fingerprints> {

@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
+import { RedoubtError } from "../../base/mod.ts";
 import { AT_ACTIVATION, Changes } from "./changes.ts";
 import type { Fingerprints } from "./columns.ts";
 import { readFingerprints } from "./files.ts";
-import { type Ledger, readLedger, readLedgerIfWhole, readStamp, writeLedger, writeStamp } from "./ledger_files.ts";
+import { type Ledger, readLedgerIfWhole, readStamp, writeLedger, writeStamp } from "./ledger_files.ts";
 import { buildRangeIndex } from "./range_index.ts";
 
 type Entries = Pick<Ledger, "ranks" | "hashes" | "changedAt" | "removedRanks" | "removedAt">;
@@ -10,18 +11,19 @@ type Entries = Pick<Ledger, "ranks" | "hashes" | "changedAt" | "removedRanks" | 
 /**
  * Compares the dataset derived in `dir` with the one that the ledger in `ledgerDir` last recorded, and rewrites the
  * ledger, atomically and durably. Run it off the serving thread, and only for the snapshot that is about to be served.
- * With no ledger yet, records take their upstream's dates. A damaged ledger counts every record as changed, and says so
- * in `warning`. `id` names the snapshot: the same one again, as after a restart, changes nothing.
+ * If `isFirst`, no snapshot was ever here, and records take their upstream's dates. Otherwise a missing or damaged ledger
+ * counts every record as changed, and says so in `warning`.
+ * `id` names the snapshot: the same one again, as after a restart, changes nothing.
  */
 export async function advanceLedger(
   ledgerDir: string,
-  snapshot: { id: string; dir: string; builtAt: string },
+  snapshot: { id: string; dir: string; builtAt: string; isFirst?: boolean },
 ): Promise<{ warning?: string }> {
   const old = await readLedgerIfWhole(ledgerDir);
   if (typeof old === "object" && old.id === snapshot.id) return {};
   const served = readStamp(ledgerDir);
   const next = await readFingerprints(snapshot.dir);
-  const isFirst = old === "missing" && !served;
+  const isFirst = snapshot.isFirst && old === "missing" && !served;
   let floor = Math.max(served?.stamp ?? 0, typeof old === "object" ? old.floor : 0);
   let entries: Entries;
   if (typeof old === "object") {
@@ -43,6 +45,28 @@ export async function advanceLedger(
   await writeLedger(ledgerDir, { id: snapshot.id, generation: randomUUID(), floor, ...entries });
   if (typeof old === "object" || isFirst) return {};
   return { warning: `The record of changes was ${old}, so every CVE counts as changed now.` };
+}
+
+/**
+ * After a restore nothing tells what clients were last served, so every record counts as changed. The ledger that is
+ * here, or else the backup's, still knows which records were removed.
+ */
+export async function restoreLedger(ledgerDir: string, backupDir: string): Promise<void> {
+  for (const dir of [ledgerDir, backupDir]) {
+    const ledger = await readLedgerIfWhole(dir);
+    if (typeof ledger === "string") continue;
+    const { id, ranks, hashes, removedRanks } = ledger;
+    return await writeLedger(ledgerDir, {
+      id,
+      generation: randomUUID(),
+      floor: Math.max(ledger.floor, readStamp(dir)?.stamp ?? 0),
+      ranks,
+      hashes,
+      changedAt: buildRangeIndex(ranks.map(() => AT_ACTIVATION)),
+      removedRanks,
+      removedAt: removedRanks.map(() => AT_ACTIVATION),
+    });
+  }
 }
 
 /** Walks both lists in id order. `oldStamp` is when the old snapshot went live, if it ever did. */
@@ -68,7 +92,8 @@ function compare(old: Ledger, next: Fingerprints, oldStamp: number): Entries {
 
 /** Loads what {@link advanceLedger} wrote. Call the result in the very turn of the event loop that makes it live. */
 export async function loadLedger(ledgerDir: string): Promise<(now: number) => Changes> {
-  const ledger = await readLedger(ledgerDir);
+  const ledger = await readLedgerIfWhole(ledgerDir);
+  if (typeof ledger === "string") throw new RedoubtError("ledger_failed", `The record of changes is ${ledger}.`);
   return (now) => {
     const served = readStamp(ledgerDir);
     if (served?.generation === ledger.generation) return new Changes(ledger, served.stamp);

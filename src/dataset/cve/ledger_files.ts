@@ -1,11 +1,12 @@
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { mkdir, readdir, rm } from "node:fs/promises";
+import { mkdir, readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
+import { crc32 } from "node:zlib";
 import { z } from "zod";
 import { codeOf, RedoubtError } from "../../base/mod.ts";
 import { PARTIAL_FILE, replaceFile, syncPath } from "../../io/mod.ts";
-import { readPacked, writePacked } from "../packed.ts";
+import { unpack, writePacked } from "../packed.ts";
 import type { ChangeColumns } from "./changes.ts";
 
 const FORMAT = 1;
@@ -26,8 +27,16 @@ export interface Ledger extends ChangeColumns {
 
 type LedgerFile = Ledger & { format: number; checksum: string };
 
-const stampSchema = z.object({ id: z.string(), generation: z.string(), stamp: z.number().int().min(0).max(8e15) });
-type Stamp = z.infer<typeof stampSchema>;
+const stampSchema = z.object({
+  id: z.string(),
+  generation: z.string(),
+  stamp: z.number().int().min(0).max(8e15),
+  /** One changed digit could move the stamp back, and hide changes. Format 1 wrote none. */
+  check: z.number().optional(),
+});
+type Stamp = Omit<z.infer<typeof stampSchema>, "check">;
+
+const checkOf = ({ id, generation, stamp }: Stamp): number => crc32(`${id} ${generation} ${stamp}`);
 
 function checksum(ledger: Ledger): string {
   const hash = createHash("sha256").update(`${ledger.id} ${ledger.generation} ${ledger.floor}`);
@@ -43,8 +52,8 @@ export function hasLedger(ledgerDir: string): boolean {
   return existsSync(join(ledgerDir, LEDGER)) || existsSync(join(ledgerDir, STAMP));
 }
 
-export function readLedger(ledgerDir: string): Promise<LedgerFile> {
-  return readPacked<LedgerFile>(join(ledgerDir, LEDGER));
+async function readLedger(ledgerDir: string): Promise<LedgerFile> {
+  return unpack<LedgerFile>(await readFile(join(ledgerDir, LEDGER)));
 }
 
 export async function readLedgerIfWhole(ledgerDir: string): Promise<Ledger | "missing" | "damaged"> {
@@ -74,7 +83,8 @@ export async function writeLedger(ledgerDir: string, ledger: Ledger): Promise<vo
 
 export function readStamp(ledgerDir: string): Stamp | undefined {
   try {
-    return stampSchema.parse(JSON.parse(readFileSync(join(ledgerDir, STAMP), "utf8")));
+    const { check, ...stamp } = stampSchema.parse(JSON.parse(readFileSync(join(ledgerDir, STAMP), "utf8")));
+    return check === undefined || check === checkOf(stamp) ? stamp : undefined;
   } catch {
     return undefined;
   }
@@ -87,7 +97,7 @@ export function readStamp(ledgerDir: string): Stamp | undefined {
 export function writeStamp(ledgerDir: string, stamp: Stamp): void {
   const file = join(ledgerDir, STAMP);
   try {
-    writeFileSync(`${file}.new`, JSON.stringify(stamp));
+    writeFileSync(`${file}.new`, JSON.stringify({ ...stamp, check: checkOf(stamp) }));
     renameSync(`${file}.new`, file);
   } catch {
     return;

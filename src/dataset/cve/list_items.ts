@@ -1,10 +1,10 @@
 import { Buffer } from "node:buffer";
-import type { FileReader } from "../../io/mod.ts";
+import type { DerivedFile } from "../derived_file.ts";
 import { closing, CLOSING_SIZE, lastPart, PART_COUNT } from "./answer.ts";
 import type { Changes } from "./changes.ts";
 import type { CveColumns } from "./columns.ts";
 
-export type AnswerReader = Pick<FileReader, "readInto" | "close">;
+export type AnswerReader = Pick<DerivedFile, "readInto" | "close">;
 
 const KEPT_ROWS = 32_768;
 const KEPT_BYTES = 24 << 20;

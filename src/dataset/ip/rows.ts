@@ -1,12 +1,12 @@
 import { Buffer } from "node:buffer";
-import type { FileReader } from "../../io/mod.ts";
 import { type Block, formatCidr } from "../../model/mod.ts";
+import type { DerivedFile } from "../derived_file.ts";
 import { blockAt, type IpLayout, recordText } from "./layout.ts";
 import type { Piece } from "./withholding.ts";
 
 /** Reads the rows that a `Feed` names: slots, and complements of the positions of pieces. */
 export class Rows {
-  constructor(readonly layout: IpLayout, readonly file: FileReader, readonly pieces: Piece[]) {}
+  constructor(readonly layout: IpLayout, readonly file: DerivedFile, readonly pieces: Piece[]) {}
 
   block(row: number): Block {
     return row < 0 ? this.pieces[~row]! : blockAt(this.layout, this.layout.slots.entry[row]!);

@@ -1,6 +1,5 @@
 import { createHash } from "node:crypto";
 import { paced, RedoubtError, type Work } from "../../base/mod.ts";
-import type { FileReader } from "../../io/mod.ts";
 import {
   type Address,
   blockKey,
@@ -15,6 +14,7 @@ import {
   parseBlock,
   spanOf,
 } from "../../model/mod.ts";
+import type { DerivedFile } from "../derived_file.ts";
 import { addressAt, countUpTo } from "./address_table.ts";
 import { type Blocklist, blocklist } from "./blocklist.ts";
 import { Feed } from "./feed.ts";
@@ -41,7 +41,7 @@ export interface IpView {
   blocklist(options: BlocklistOptions): Promise<Blocklist>;
 }
 
-export function* createView(layout: IpLayout, file: FileReader, allowList: string[]): Work<IpView> {
+export function* createView(layout: IpLayout, file: DerivedFile, allowList: string[]): Work<IpView> {
   const allowed = yield* allowedSpans(allowList);
   const neverBlock = new NeverBlock([...BUILT_IN_SPANS, ...layout.neverBlock.map(labelledOf), ...allowed.values()]);
   const withholding = yield* withhold(layout, neverBlock);

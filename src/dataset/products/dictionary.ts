@@ -1,5 +1,6 @@
 /** A read-only map from text to text that stays on disk. Memory holds 16 bytes for each entry. */
-import { FileReader, FileWriter } from "../../io/mod.ts";
+import { FileWriter } from "../../io/mod.ts";
+import { DerivedFile } from "../derived_file.ts";
 import { readPacked, writePacked } from "../packed.ts";
 import { countLeading } from "../search.ts";
 
@@ -53,10 +54,10 @@ export class DictionaryWriter implements Disposable {
 }
 
 export class Dictionary {
-  private constructor(private readonly directory: Directory, private readonly data: FileReader) {}
+  private constructor(private readonly directory: Directory, private readonly data: DerivedFile) {}
 
   static async open(path: string): Promise<Dictionary> {
-    return new Dictionary(await readPacked<Directory>(`${path}.index`), new FileReader(`${path}.data`));
+    return new Dictionary(await readPacked<Directory>(`${path}.index`), new DerivedFile(`${path}.data`));
   }
 
   get(key: string): string | undefined {

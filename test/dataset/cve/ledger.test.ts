@@ -71,7 +71,7 @@ test("a poller that sends back as_of holds a true copy across swaps, restarts, c
       for (const { snapshot, now, outcome } of steps) {
         const dir = dirs[snapshot]!;
         if (outcome === "crashed before going live") {
-          await advanceLedger(ledgerDir, { id: dir, dir, builtAt: UPSTREAM });
+          await advanceLedger(ledgerDir, { id: dir, dir, builtAt: UPSTREAM, isFirst: true });
           continue;
         }
         const { list, changes, dataset } = await openDerived(dir, { ledgerDir, now });

@@ -1,6 +1,7 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { writeChecksums } from "../../../src/dataset/derived_file.ts";
 import { Dictionary, DictionaryWriter } from "../../../src/dataset/products/dictionary.ts";
 import { tempDir } from "../../support/program.ts";
 
@@ -14,6 +15,7 @@ test("a dictionary gives back just what was put in, even for keys of one hash", 
       for (const [key, value] of entries) writer.add(key, value);
       writer.finish();
     }
+    writeChecksums(dirname(path));
     const dictionary = await Dictionary.open(path);
     for (const key of [...entries.keys(), other, "macallums"]) expect(dictionary.get(key)).toBe(entries.get(key));
     dictionary.close();

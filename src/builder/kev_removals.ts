@@ -13,7 +13,7 @@ export function dropFormerKevEntries(facts: FactStore): string[] {
   const { length } = [...facts.all("kev")].filter(isGone);
   if (length > MOST_REMOVALS) {
     return [
-      `The newest KEV catalogue lacks ${length} entries of an older one. It is taken for an excerpt, and they are kept.`,
+      `The newest KEV catalogue lacks ${length} entries of an older one. It may be only an excerpt, so they are kept.`,
     ];
   }
   facts.withdraw("kev", "no longer in the catalogue", isGone);

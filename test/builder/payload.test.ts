@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { buildDataset } from "../support/dataset.ts";
@@ -25,6 +26,8 @@ test("the same inputs give the same payload, byte for byte, in any order", async
   }
 });
 
+const LARGE_RECORD = JSON.stringify({ ...cve5Record(ID), padding: "some words ".repeat(100_000) });
+
 test.each([
   ["a web page", "feed.json", "<!DOCTYPE html>\n<html><body>503</body></html>", /web page/],
   [
@@ -35,6 +38,7 @@ test.each([
   ],
   ["a feed cut short", "feed.json", JSON.stringify(good).slice(0, -30), /truncated/],
   ["a catalogue cut short", "kev.json", JSON.stringify(kevCatalogue([ID])).slice(0, -30), /JSON/],
+  ["a large record whose gzip is cut short", "record.json.gz", gzipSync(LARGE_RECORD).subarray(0, -30), /truncated/],
   ["an empty download", "feed.json.gz", "", /empty/],
   ["an error in place of an archive", "all.zip", "404: Not Found", /not an archive/],
   ["an error in place of a gzip file", "feed.json.gz", "404: Not Found", /not an archive/],

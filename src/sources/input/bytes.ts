@@ -11,7 +11,7 @@ export interface Peeked {
 /** Reads more than `size` bytes, or all if there are no more than that. */
 export async function peek(content: Content, size: number): Promise<Peeked> {
   if (content instanceof Uint8Array) return { start: Buffer.from(content.buffer, content.byteOffset, content.length) };
-  const rest = content[Symbol.asyncIterator]();
+  const rest = keepingFailure(content[Symbol.asyncIterator]());
   const chunks: Uint8Array[] = [];
   for (let total = 0; total <= size;) {
     const next = await rest.next();
@@ -20,6 +20,12 @@ export async function peek(content: Content, size: number): Promise<Peeked> {
     total += next.value.length;
   }
   return { start: Buffer.concat(chunks), rest };
+}
+
+/** A reader may take a failed read for one bad record. Failing every later read too lets {@link drain} see the damage. */
+function keepingFailure(chunks: AsyncIterator<Uint8Array>): AsyncIterator<Uint8Array> {
+  let last: Promise<IteratorResult<Uint8Array>> | undefined;
+  return { next: () => last = last ? last.then(() => chunks.next()) : chunks.next() };
 }
 
 /** The whole content. Leaving the loop early keeps the source open, so that the rest can still be checked. */

@@ -17,7 +17,7 @@ const cvssVersion = z.preprocess(
 const version = line.refine((value) => /^[^\s<>=*,;]+$/.test(value), "must be one version, such as 2.4.1");
 
 function follows(source: string): z.ZodNever {
-  return z.never(`follows from ${source}. Set that in its place`);
+  return z.never(`follows from ${source}. Set that instead`);
 }
 
 const productShape = {
@@ -82,13 +82,13 @@ function checkProduct(entry: ProductEntry, context: z.RefinementCtx): void {
     refuse("product", "needs a vendor beside it: a company or project, an ecosystem or a distribution");
   }
   if (given.length === 0) refuse("product", 'needs from, after, fixed, through or versions ("all" and "none" will do)');
-  if (entry.from && entry.after) refuse("after", "can't stand beside from");
-  if (entry.fixed && entry.through) refuse("through", "can't stand beside fixed");
+  if (entry.from && entry.after) refuse("after", "can't be given together with from");
+  if (entry.fixed && entry.through) refuse("through", "can't be given together with fixed");
   const versions = entry.versions ?? [];
   if (versions.some((each) => /^(all|none)$/i.test(each)) && given.length + versions.length > 2) {
     refuse("versions", '"all" and "none" must stand alone');
   }
-  if (versions.some((each) => /[<>=*\s]/.test(each))) refuse("versions", "must list single versions, parted by ;");
+  if (versions.some((each) => /[<>=*\s]/.test(each))) refuse("versions", "must list single versions, separated by ;");
 }
 
 function cvssVersionOf({ cvss_vector, cvss_version }: RecordEntry): string {
@@ -102,7 +102,7 @@ function checkRecord(entry: RecordEntry, context: z.RefinementCtx): void {
     if (entry[field] && typeof cvss_score !== "number") refuse(field, "needs a cvss_score beside it");
   }
   if (cvss_version && cvss_version !== cvssVersionOf(entry)) refuse("cvss_version", "is not the vector's version");
-  if (severity && cvss_score === undefined) refuse("severity", "follows from cvss_score. Set that in its place");
+  if (severity && cvss_score === undefined) refuse("severity", "follows from cvss_score. Set that instead");
   const band = severityOf(cvss_score ?? null, cvssVersionOf(entry));
   if (severity && severity !== band) refuse("severity", `a score of ${cvss_score} is ${band}`);
   if (poc_status === "None" && poc_url) refuse("poc_url", 'poc_status is "None"');

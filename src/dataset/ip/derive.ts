@@ -19,7 +19,7 @@ import { writePacked } from "../packed.ts";
 import { AddressTableWriter } from "./address_table.ts";
 import { assess, type Lists } from "./evidence.ts";
 import { INDEX_FILE, type IpLayout, recordText, ROWS_FILE, selectionOf } from "./layout.ts";
-import { type Files, shelve, type Unshelved } from "./shelve.ts";
+import { type Files, type Unsorted, writePartitions } from "./partitions.ts";
 import { type Meta, Places, readMeta, type SpanTables } from "./tables.ts";
 
 /** What the lists say of an address. Most addresses share theirs with many others. */
@@ -45,16 +45,16 @@ interface OpenRange {
 export function deriveIps(payload: Payload, dir: string): void {
   const meta = readMeta(payload);
   if (!meta) return;
-  const files = { unshelved: join(dir, "ips.unshelved"), rows: join(dir, ROWS_FILE) };
+  const files = { unsorted: join(dir, "ips.unsorted"), rows: join(dir, ROWS_FILE) };
   try {
     const { stretches, ...walked } = walk(payload, meta, files);
     writePacked<IpLayout>(join(dir, INDEX_FILE), {
       stretches,
-      ...shelve(walked, files),
+      ...writePartitions(walked, files),
       neverBlock: meta.tables.never_block.flatMap((row) => JSON.parse(row) as StoredSpan[]),
     });
   } finally {
-    rmSync(files.unshelved, { force: true });
+    rmSync(files.unsorted, { force: true });
   }
 }
 
@@ -73,8 +73,8 @@ function profileOf(rows: string, lists: Lists): Profile {
  * Goes through the entries in order, and writes the stretches and each entry's record. Blocks nest or are apart, so those
  * around an entry are a stack.
  */
-function walk(payload: Payload, { lists, tables }: Meta, files: Files): Unshelved & Pick<IpLayout, "stretches"> {
-  using records = new FileWriter(files.unshelved);
+function walk(payload: Payload, { lists, tables }: Meta, files: Files): Unsorted & Pick<IpLayout, "stretches"> {
+  using records = new FileWriter(files.unsorted);
   using rows = new FileWriter(files.rows);
   const stretches = new Stretches(tables, rows);
   const profileFor = memoize((rows: string) => profileOf(rows, lists), CACHED_SIGHTINGS);

@@ -1,6 +1,6 @@
 import type { Work } from "../../base/mod.ts";
 import { countLeading } from "../search.ts";
-import { type IpLayout, MAX_CONFIDENCE, shelfOf } from "./layout.ts";
+import { type IpLayout, MAX_CONFIDENCE, partitionOf } from "./layout.ts";
 import { rankOf, type Withholding } from "./withholding.ts";
 
 /**
@@ -17,17 +17,19 @@ export class Feed {
   #length = 0;
   #lastRow = NaN;
 
-  /** Merges the selection's shelves and pieces, less all that is withheld. */
+  /** Merges the selection's partitions and pieces, less all that is withheld. */
   static *plan(
     layout: IpLayout,
     { flags, pieces }: Withholding,
     { selection, includeRanges }: { selection: number; includeRanges: boolean },
   ): Work<Feed> {
-    const { entries: { confidence, selections }, slots, shelfStarts } = layout;
+    const { entries: { confidence, selections }, slots, partitionStarts } = layout;
     const feed = new Feed();
-    const shelf = shelfOf(selection, false);
-    let single = shelfStarts[shelf]!, range = shelfStarts[shelf + 1]!, piece = includeRanges ? 0 : pieces.length;
-    const singlesEnd = range, rangesEnd = includeRanges ? shelfStarts[shelf + 2]! : range;
+    const partition = partitionOf(selection, false);
+    let single = partitionStarts[partition]!,
+      range = partitionStarts[partition + 1]!,
+      piece = includeRanges ? 0 : pieces.length;
+    const singlesEnd = range, rangesEnd = includeRanges ? partitionStarts[partition + 2]! : range;
     const rankAt = (slot: number, end: number): number => slot < end ? rankOf(layout, slots.entry[slot]!) : Infinity;
     const addSlot = (slot: number): void => {
       const entry = slots.entry[slot]!;

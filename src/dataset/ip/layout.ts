@@ -2,7 +2,7 @@ import { type Block, type StoredSpan, THREAT_TYPES, type ThreatType } from "../.
 import { addressAt, type AddressTable } from "./address_table.ts";
 
 export const INDEX_FILE = "ips.index";
-/** Records as JSON: the stretches, and then the shelves. */
+/** Records as JSON: the stretches, and then the partitions. */
 export const ROWS_FILE = "ips.rows";
 
 export const MAX_CONFIDENCE = 100;
@@ -14,8 +14,8 @@ export function selectionOf(type: ThreatType | undefined): number {
   return type === undefined ? 0 : THREAT_TYPES.indexOf(type) + 1;
 }
 
-/** Each selection has a shelf of single addresses and a shelf of ranges. */
-export function shelfOf(selection: number, isRange: boolean): number {
+/** Each selection has a partition of single addresses and a partition of ranges. */
+export function partitionOf(selection: number, isRange: boolean): number {
   return selection * 2 + Number(isRange);
 }
 
@@ -28,16 +28,16 @@ export interface IpLayout {
     confidence: Uint8Array;
     /** A bit for each selection that it is in. */
     selections: Uint16Array;
-    /** Where its record is, on a shelf of selection 0. */
+    /** Where its record is, in a partition of selection 0. */
     slot: Uint32Array;
   };
   /**
-   * A shelf holds its entries' records in feed order, each followed by a comma, so that a page of any filter is a few
-   * long reads. A slot is one record on one shelf.
+   * A partition holds its entries' records in feed order, each followed by a comma, so that a page of any filter is a few
+   * long reads. A slot is one record in one partition.
    */
   slots: { entry: Uint32Array; offsets: Float64Array };
-  /** The first slot of each shelf, and then the number of slots. */
-  shelfStarts: number[];
+  /** The first slot of each partition, and then the number of slots. */
+  partitionStarts: number[];
   /** The listed ranges, split so that all addresses of a stretch have the same record but for `ip`. */
   stretches: { firsts: AddressTable; lasts: AddressTable; entry: Uint32Array; offsets: Float64Array };
   /** The snapshot's own never-block spans. */

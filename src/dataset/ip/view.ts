@@ -18,7 +18,7 @@ import type { DerivedFile } from "../derived_file.ts";
 import { addressAt, countUpTo } from "./address_table.ts";
 import { type Blocklist, blocklist } from "./blocklist.ts";
 import { Feed } from "./feed.ts";
-import { type IpLayout, recordText, SELECTION_COUNT, selectionOf, shelfOf } from "./layout.ts";
+import { type IpLayout, partitionOf, recordText, SELECTION_COUNT, selectionOf } from "./layout.ts";
 import { BUILT_IN_SPANS, isPrivate, NeverBlock, PRIVATE_REASON } from "./never_block.ts";
 import { Rows } from "./rows.ts";
 import { ownReason, withhold } from "./withholding.ts";
@@ -49,11 +49,14 @@ export function* createView(layout: IpLayout, file: DerivedFile, allowList: stri
   const feeds: Feed[] = [];
   for (let selection = 0; selection < SELECTION_COUNT; selection++) {
     for (const includeRanges of [false, true]) {
-      feeds[shelfOf(selection, includeRanges)] = yield* Feed.plan(layout, withholding, { selection, includeRanges });
+      feeds[partitionOf(selection, includeRanges)] = yield* Feed.plan(layout, withholding, {
+        selection,
+        includeRanges,
+      });
     }
   }
   const feedOf = ({ threatType, includeRanges }: FeedFilter, rangesByDefault: boolean): Feed =>
-    feeds[shelfOf(selectionOf(threatType), includeRanges ?? rangesByDefault)]!;
+    feeds[partitionOf(selectionOf(threatType), includeRanges ?? rangesByDefault)]!;
   const digest = createHash("sha256").update([...allowed.keys()].sort().join()).digest("hex");
   return {
     size: layout.entries.slot.length,

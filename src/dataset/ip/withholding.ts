@@ -1,7 +1,7 @@
 import type { Work } from "../../base/mod.ts";
 import { type Block, blockKey, blocksOf, isOverWide, spanOf } from "../../model/mod.ts";
 import { countUpTo } from "./address_table.ts";
-import { blockAt, type IpLayout, MAX_CONFIDENCE, shelfOf } from "./layout.ts";
+import { blockAt, type IpLayout, MAX_CONFIDENCE, partitionOf } from "./layout.ts";
 import type { NeverBlock } from "./never_block.ts";
 
 /** A block that is left of a range after it was cut around space never to block. */
@@ -34,7 +34,7 @@ export function ownReason(layout: IpLayout, entry: number): string | undefined {
 }
 
 export function* withhold(layout: IpLayout, neverBlock: NeverBlock): Work<Withholding> {
-  const { entries, slots, shelfStarts } = layout;
+  const { entries, slots, partitionStarts } = layout;
   const flags = new Uint8Array(entries.slot.length);
   for (const { first, last } of neverBlock.spans) {
     flags.fill(1, countUpTo(entries.addresses, first - 1n), countUpTo(entries.addresses, last));
@@ -42,7 +42,7 @@ export function* withhold(layout: IpLayout, neverBlock: NeverBlock): Work<Withho
   }
   // Where nested ranges leave the same block, the narrower one stands for it.
   const pieces = new Map<string, Piece>();
-  const ranges = slots.entry.subarray(shelfStarts[shelfOf(0, true)], shelfStarts[shelfOf(0, true) + 1]);
+  const ranges = slots.entry.subarray(partitionStarts[partitionOf(0, true)], partitionStarts[partitionOf(0, true) + 1]);
   for (const entry of ranges) {
     const left = ownReason(layout, entry) ? [] : neverBlock.cut(spanOf(blockAt(layout, entry)));
     if (left) flags[entry] = 1;

@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { closeSync, fstatSync, openSync, writeSync } from "node:fs";
 import { FileReader } from "../../io/mod.ts";
-import { type IpLayout, MAX_CONFIDENCE, SELECTION_COUNT, shelfOf } from "./layout.ts";
+import { type IpLayout, MAX_CONFIDENCE, partitionOf, SELECTION_COUNT } from "./layout.ts";
 
 const LEVELS = MAX_CONFIDENCE + 1;
 const BUCKET_BUFFER_SIZE = 32 << 10;
@@ -9,15 +9,15 @@ const RECORDS_PER_READ = 4096;
 
 export interface Files {
   /** Each entry's record, in the entries' order. */
-  unshelved: string;
-  /** The shelves are added to this. */
+  unsorted: string;
+  /** The partitions are added to this. */
   rows: string;
 }
 
-/** The entries, and where each one's record ends in the unshelved file. */
-export type Unshelved = Omit<IpLayout["entries"], "slot"> & { ends: Float64Array };
+/** The entries, and where each one's record ends in the unsorted file. */
+export type Unsorted = Omit<IpLayout["entries"], "slot"> & { ends: Float64Array };
 
-/** The records of one confidence on one shelf. */
+/** The records of one confidence in one partition. */
 class Bucket {
   count = 0;
   bytes = 0;
@@ -51,18 +51,18 @@ class Bucket {
   }
 }
 
-/** Sorts the records onto the shelves, by a counting sort from file to file, so that none is held in memory for long. */
-export function shelve(
-  { ends, ...entries }: Unshelved,
+/** Sorts the records into the partitions, by a counting sort from file to file, so that none is held in memory for long. */
+export function writePartitions(
+  { ends, ...entries }: Unsorted,
   files: Files,
-): Pick<IpLayout, "entries" | "slots" | "shelfStarts"> {
+): Pick<IpLayout, "entries" | "slots" | "partitionStarts"> {
   const fd = openSync(files.rows, "r+");
   try {
     const buckets = Array.from({ length: SELECTION_COUNT * 2 * LEVELS }, () => new Bucket(fd));
     const eachBucket = (entry: number, visit: (bucket: Bucket, selection: number) => void): void => {
       for (let selection = 0, bits = entries.selections[entry]!; bits !== 0; selection++, bits >>= 1) {
-        const shelf = shelfOf(selection, entries.hostBits[entry]! > 0);
-        if (bits & 1) visit(buckets[shelf * LEVELS + MAX_CONFIDENCE - entries.confidence[entry]!]!, selection);
+        const partition = partitionOf(selection, entries.hostBits[entry]! > 0);
+        if (bits & 1) visit(buckets[partition * LEVELS + MAX_CONFIDENCE - entries.confidence[entry]!]!, selection);
       }
     };
     ends.forEach((end, entry) =>
@@ -77,10 +77,10 @@ export function shelve(
       next.slot += bucket.count;
       next.offset += bucket.bytes;
     }
-    const shelfStarts = [...buckets.filter((_, index) => index % LEVELS === 0), next].map(({ slot }) => slot);
+    const partitionStarts = [...buckets.filter((_, index) => index % LEVELS === 0), next].map(({ slot }) => slot);
     const slots = { entry: new Uint32Array(next.slot), offsets: new Float64Array(next.slot + 1).fill(next.offset) };
     const slot = new Uint32Array(ends.length);
-    eachRecord(files.unshelved, ends, (record, entry) =>
+    eachRecord(files.unsorted, ends, (record, entry) =>
       eachBucket(entry, (bucket, selection) => {
         if (selection === 0) slot[entry] = bucket.slot;
         slots.entry[bucket.slot] = entry;
@@ -88,7 +88,7 @@ export function shelve(
         bucket.add(record);
       }));
     for (const bucket of buckets) bucket.flush();
-    return { entries: { ...entries, slot }, slots, shelfStarts };
+    return { entries: { ...entries, slot }, slots, partitionStarts };
   } finally {
     closeSync(fd);
   }

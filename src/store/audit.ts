@@ -21,6 +21,7 @@ const auditEventSchema = z.object({
   at: z.string(),
   event: z.string(),
   id: z.string().optional(),
+  sequence: z.number().nullish(),
   key_id: z.string().optional(),
   entries: texts.optional(),
   revoked: texts.optional(),

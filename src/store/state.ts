@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { PARTIAL_FILE } from "../io/mod.ts";
 import { importEventSchema, type Manifest } from "../model/mod.ts";
-import { auditImport, isAudited } from "./audit.ts";
+import { auditImport, isAudited, readAuditEvents } from "./audit.ts";
 import { pathOf, readJson, writeJson } from "./data_dir.ts";
 import { type Install, INSTALL_FOLDER, readInstall } from "./install.ts";
 
@@ -43,7 +43,7 @@ export function isSameRelease(a: Release, b: Release | undefined): boolean {
   return a.sequence === b?.sequence && a.content_digest === b.content_digest;
 }
 
-/** The state. If its file is lost, it is worked out from the installed snapshots, with a notice. */
+/** The state. If its file is lost, it is worked out from the installed snapshots and the audit log, with a notice. */
 export async function readState(dataDir: string): Promise<State> {
   const state = await readJson(pathOf(dataDir, "state"), stateSchema);
   if (typeof state !== "string") return state;
@@ -52,9 +52,13 @@ export async function readState(dataDir: string): Promise<State> {
     .filter((install) => install !== undefined)
     .sort((a, b) => a.manifest.sequence - b.manifest.sequence);
   if (installs.length === 0) return EMPTY;
-  const notice = `The data directory's state.json was ${state}, so the highest installed sequence was made live. ` +
-    'Any rollback is forgotten: check "redoubt snapshot list".';
-  return { ...installs.reduce(withInstalled, EMPTY), notice };
+  const rebuilt = installs.reduce(withInstalled, EMPTY);
+  const last = (await readAuditEvents(dataDir)).findLast(({ event }) => /^snapshot_(imported|\w+_back)$/.test(event));
+  const live = rebuilt.kept.find(({ sequence }) => sequence === last?.sequence);
+  const notice = `The data directory's state.json was ${state}, so the ` +
+    `${live ? "sequence that the audit log names last" : "highest installed sequence"} was made live. ` +
+    'Check "redoubt snapshot list".';
+  return { ...live ? withRestored(rebuilt, live, "rolled_back") : rebuilt, notice };
 }
 
 /** The state with `install` live. */

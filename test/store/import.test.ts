@@ -235,6 +235,13 @@ describe("damage found at start", () => {
     await store.waitForServer(dataDir, await importSequence(dataDir, 3));
     expect(says()).toBe("v3");
   });
+
+  test("a lost state file does not undo a rollback", async () => {
+    const dataDir = await dataDirWith(1, 2);
+    await store.rollBack(dataDir);
+    rmSync(join(dataDir, "state.json"));
+    expect([await nextStartSays(dataDir), await keptSequences(dataDir)]).toEqual(["v1", [1, 2]]);
+  });
 });
 
 describe("keys", () => {

@@ -2,8 +2,8 @@
 import { readdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { onDamage } from "../dataset/mod.ts";
+import { fileVersion } from "../io/mod.ts";
 import { indexCondition, type Install, payloadIsWhole, readInstall, readState } from "../store/mod.ts";
-import { fileVersion } from "./polling.ts";
 
 export class DamageWatch {
   /** Some reads fail, or would, until the indexes are built and loaded again. */

@@ -2,12 +2,12 @@
 import { setImmediate } from "node:timers";
 import { messageOf } from "../base/mod.ts";
 import { type Dataset, type IpView, loadLedger, openDataset } from "../dataset/mod.ts";
+import { fileVersion } from "../io/mod.ts";
 import { lackedSignals, type Warning } from "../model/mod.ts";
 import { collectGarbage } from "../platform/mod.ts";
 import { allowListPath, type Install, pathOf, readAllowList, staleAt } from "../store/mod.ts";
 import type { Served } from "./appliance.ts";
 import { DamageWatch } from "./damage_watch.ts";
-import { fileVersion } from "./polling.ts";
 
 interface Current {
   install: Install;

@@ -1,7 +1,9 @@
 /** The data directory under a running server: follows the state file, and imports from watched folders and sync. */
 import { resolve } from "node:path";
 import process from "node:process";
-import { codeOf, type Log, messageOf, RedoubtError } from "../base/mod.ts";
+import PQueue from "p-queue";
+import { codeOf, type Log, messageOf, poll, RedoubtError } from "../base/mod.ts";
+import { fileVersion } from "../io/mod.ts";
 import { type Status, type Warning, warningText } from "../model/mod.ts";
 import { refusalOf } from "../snapshot/mod.ts";
 import {
@@ -22,7 +24,6 @@ import {
 } from "../store/mod.ts";
 import type { Appliance, Served } from "./appliance.ts";
 import { Live } from "./live.ts";
-import { fileVersion, poll, serial } from "./polling.ts";
 import { ServerLock } from "./server_lock.ts";
 import { Watcher } from "./watch.ts";
 
@@ -67,8 +68,8 @@ class Server implements RunningAppliance {
   readonly #runJob: JobRunner;
   readonly #stop = new AbortController();
   /** Jobs and swaps take turns, so that the ledger is always that of the snapshot being loaded. */
-  readonly #inTurn = serial();
-  readonly #noteInTurn = serial();
+  readonly #jobs = new PQueue({ concurrency: 1 });
+  readonly #notes = new PQueue({ concurrency: 1 });
   readonly #warnings = new Map<string, string>();
   readonly #loops: Promise<void>[] = [];
   #followed: Pick<ServerNote, "revision" | "failure"> = { revision: -1 };
@@ -94,7 +95,7 @@ class Server implements RunningAppliance {
   async start(): Promise<void> {
     await clearServerNote(this.dataDir);
     await this.#follow();
-    this.#poll("state", FOLLOW_MS, () => this.#inTurn(() => this.#follow()));
+    this.#poll("state", FOLLOW_MS, () => this.#jobs.add(() => this.#follow()));
     this.#poll("allow list", FOLLOW_MS, () => this.#live.followAllowList());
     this.#poll("files of the data directory", CHECK_FILES_MS, () => this.#checkFiles());
     const { watch, watchIntervalMs = WATCH_MS, log } = this.options;
@@ -178,7 +179,7 @@ class Server implements RunningAppliance {
 
   /** A note that can't be written, as on a full disk, is tried again at the next look. */
   #writeNote(): Promise<void> {
-    return this.#noteInTurn(async () => {
+    return this.#notes.add(async () => {
       if (this.#stop.signal.aborted) return;
       this.#noteIsBehind = false;
       const note = { pid: process.pid, ...this.#followed, warnings: [...this.#warnings.values()] };
@@ -222,7 +223,7 @@ class Server implements RunningAppliance {
   }
 
   importFile(file: string, { via }: { via: "watch" | "sync" }): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#jobs.add(async () => {
       const { dataDir } = this;
       await this.#runJob({ kind: "import", dataDir, file, via }, this.#stop.signal).catch(async (error) => {
         if (codeOf(error) !== "worker_failed" || this.#stop.signal.aborted) throw error;
@@ -240,7 +241,7 @@ class Server implements RunningAppliance {
   async close(): Promise<void> {
     if (this.#stop.signal.aborted) return;
     this.#stop.abort();
-    await Promise.all([...this.#loops, this.#inTurn(async () => {}), this.#noteInTurn(async () => {})]);
+    await Promise.all([...this.#loops, this.#jobs.onIdle(), this.#notes.onIdle()]);
     this.#live.close();
     await clearServerNote(this.dataDir).finally(() => this.serverLock.release());
   }

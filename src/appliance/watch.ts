@@ -2,6 +2,7 @@
 import { readdir } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { codeOf, type Log, messageOf, RedoubtError } from "../base/mod.ts";
+import { fileVersion } from "../io/mod.ts";
 import type { Manifest } from "../model/mod.ts";
 import { fingerprint, refusalOf } from "../snapshot/mod.ts";
 import {
@@ -14,7 +15,6 @@ import {
   requireInOrder,
   type State,
 } from "../store/mod.ts";
-import { fileVersion } from "./polling.ts";
 import type { RunningAppliance } from "./running.ts";
 
 /** Hidden files are other programs' unfinished copies and resource forks. FAT may change a name's case. */

@@ -4,6 +4,7 @@ export * from "./decode.ts";
 export * from "./decompress.ts";
 export * from "./download.ts";
 export * from "./durable.ts";
+export * from "./file_version.ts";
 export * from "./files.ts";
 export * from "./http_client.ts";
 export * from "./json.ts";

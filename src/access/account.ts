@@ -1,7 +1,7 @@
 import type { InStatement } from "@libsql/client";
 import { BURST_SECONDS, type Plan, PLANS } from "../model/mod.ts";
 import { Bucket } from "./bucket.ts";
-import { insertSlot, saveUsage, touchSlot } from "./database.ts";
+import { deleteSlot, insertSlot, saveUsage, touchSlot } from "./database.ts";
 import { amountOf, currentUsage, type KeyRecord, type KeyState, type Slot, systemOf, type Usage } from "./record.ts";
 
 /** A slot that a scan is using. Exactly one call of `settle` ends that: a scan that failed leaves no slot taken. */
@@ -94,13 +94,25 @@ export class Account {
     };
   }
 
+  /** Gives back the slot of a system that is no longer kept under this key. */
+  releaseSlot(system: string): void {
+    const slot = this.#slots.get(system);
+    if (!slot) return;
+    this.#slots.delete(system);
+    for (const other of this.#unsavedSlots.keys()) if (other.system === system) this.#unsavedSlots.delete(other);
+    this.#unsavedSlots.set(slot, deleteSlot);
+  }
+
   /** Takes on what commands have changed. Usage is the server's own to write, so memory is never behind the file. */
   reload({ record, slots }: KeyState, now: number): void {
     if (record.rate !== this.#record.rate) this.#bucket = bucketOf(record);
     this.#record = record;
     this.#bringUpToDate(now);
     this.#slots = new Map(slots.map((slot) => [slot.system, slot]));
-    for (const [slot, save] of this.#unsavedSlots) if (save === insertSlot) this.#slots.set(slot.system, slot);
+    for (const [slot, save] of this.#unsavedSlots) {
+      if (save === insertSlot) this.#slots.set(slot.system, slot);
+      if (save === deleteSlot) this.#slots.delete(slot.system);
+    }
   }
 
   /** Hands over what is not yet saved. Call `restore` if it could not be written. */

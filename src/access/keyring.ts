@@ -114,6 +114,10 @@ export class Keyring {
     return isInForce(credential.secret, now) ? credential.account : undefined;
   }
 
+  accountOf(keyId: string): Account | undefined {
+    return this.#accounts.get(keyId);
+  }
+
   /** Why keys or usage are out of step with their file, if they are. */
   get problems(): string[] {
     return [...this.#problems.values()];

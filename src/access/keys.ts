@@ -1,7 +1,7 @@
 /** What the operator does to keys. Each call is one transaction, and may run beside a server. */
 import { randomUUID } from "node:crypto";
 import { RedoubtError } from "../base/mod.ts";
-import { DEFAULT_RATE, type Limit, type PlanName, PLANS } from "../model/mod.ts";
+import { DEFAULT_RATE, type Limit, type PlanName, PLANS, type Role } from "../model/mod.ts";
 import { deleteSlot, saveKey } from "./database.ts";
 import { editKeys } from "./edit.ts";
 import {
@@ -20,6 +20,7 @@ import { describeKey, describeSlot, type KeyInfo, type SlotInfo } from "./summar
 export interface KeySettings {
   plan?: PlanName;
   name?: string;
+  role?: Role | "none";
   /** The balance from now on. */
   credits?: Limit;
   monthlyCap?: Limit;
@@ -148,6 +149,7 @@ function withSettings(record: KeyRecord, settings: KeySettings): KeyRecord {
   return keyRecordSchema.parse({
     ...record,
     name,
+    role: settings.role === "none" ? undefined : settings.role ?? record.role,
     credits: settings.credits ?? record.credits,
     grant: settings.credits === undefined ? record.grant : randomUUID(),
     monthly_cap: settings.monthlyCap ?? record.monthly_cap,

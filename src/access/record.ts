@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { DAY_MS } from "../base/mod.ts";
-import { type Limit, limitSchema, PLAN_NAMES } from "../model/mod.ts";
+import { type Limit, limitSchema, PLAN_NAMES, ROLES } from "../model/mod.ts";
 
 /** Milliseconds since 1970. */
 const time = z.number().int().min(0).max(8.64e15);
@@ -29,6 +29,7 @@ export const keyRecordSchema = z.object({
   id: z.string().regex(/^key_[0-9a-f]{12}$/),
   name: keyNameSchema,
   plan: z.enum(PLAN_NAMES),
+  role: z.enum(ROLES).optional(),
   credits: limitSchema,
   /** Names the grant of `credits`. Spending counts against one grant, so a new one is a full balance. */
   grant: z.uuid(),

@@ -1,4 +1,4 @@
-import type { Limit, PlanName } from "../model/mod.ts";
+import type { Limit, PlanName, Role } from "../model/mod.ts";
 import { currentUsage, type KeyState, type Slot } from "./record.ts";
 
 /** A key as the operator is shown it: no secret and no hash. */
@@ -6,6 +6,7 @@ export interface KeyInfo {
   id: string;
   name: string;
   plan: PlanName;
+  role: Role | null;
   status: "active" | "revoked";
   /** What is left. */
   credits: Limit;
@@ -40,6 +41,7 @@ export function describeKey({ record, usage: stored, slots }: KeyState): KeyInfo
     id: record.id,
     name: record.name,
     plan: record.plan,
+    role: record.role ?? null,
     status: isActive ? "active" : "revoked",
     credits: record.credits === "unlimited" ? record.credits : Math.max(0, record.credits - usage.spent),
     monthly_cap: record.monthly_cap,

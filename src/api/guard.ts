@@ -1,7 +1,7 @@
 /** Who may call what: the middleware whose checks end in 401, 429 and 403, and which charges credits. */
 import { Buffer } from "node:buffer";
 import type { Account, Keyring } from "../access/mod.ts";
-import { BURST_SECONDS } from "../model/mod.ts";
+import { BURST_SECONDS, hasRole } from "../model/mod.ts";
 import { FailedSignInLimiter } from "./failed_sign_ins.ts";
 import { type Context, type Middleware, sourceOf } from "./oak.ts";
 import { refusal, type Reply } from "./reply.ts";
@@ -71,7 +71,7 @@ function missingKey(route: Access): Reply {
 
 /** Why a known key may not make this call, if it may not. Otherwise a credit is reserved, where the route costs one. */
 function admit(route: Access, { account, isSandbox }: Call, now: number): Reply | undefined {
-  const { id, plan, rate, monthly_cap } = account.record;
+  const { id, plan, role, rate, monthly_cap } = account.record;
   const wait = account.admit(now);
   if (wait > 0) {
     const message = `This key may make ${rate} requests a second, in bursts of ${Number(rate) * BURST_SECONDS}. ` +
@@ -86,6 +86,12 @@ function admit(route: Access, { account, isSandbox }: Call, now: number): Reply 
     const message = `The IP routes need the Standard or Pro plan, and this key's plan is ${plan}. ` +
       `Change it with "redoubt key update ${id} --plan standard".`;
     return refusal(403, "plan_required", message);
+  }
+  if (route.role && !hasRole(role, route.role)) {
+    const message =
+      `This route needs the role ${route.role}, and this key has ${role ? `the role ${role}` : "none"}. ` +
+      `Give it one with "redoubt key update ${id} --role ${route.role}".`;
+    return refusal(403, "role_required", message);
   }
   const shortage = route.costsCredit ? account.reserveCredit(now) : undefined;
   if (!shortage) return undefined;

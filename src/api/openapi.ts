@@ -33,7 +33,7 @@ const STATUSES: Record<number, string> = {
   304: "The client already holds this",
   400: "No filter was given, or the body broke off",
   401: "The key is missing or not valid",
-  403: "The key's plan, credits or slots do not allow this",
+  403: "The key's plan, role, credits or slots do not allow this",
   404: "There is no such record",
   408: "The body came too slowly",
   409: "The pinned snapshot is no longer live, or a blocklist would be empty",
@@ -42,7 +42,8 @@ const STATUSES: Record<number, string> = {
   415: "The body is in an encoding that this route does not take",
   422: "A value is not valid",
   429: "Too many requests; see Retry-After",
-  503: "No live snapshot holds this kind of data",
+  503: "No live snapshot holds this kind of data, or the data is damaged",
+  507: "The disk is full, and nothing was changed",
 };
 const EVERYWHERE = [401, 414, 429];
 

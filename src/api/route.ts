@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import type { Account } from "../access/mod.ts";
+import type { Role } from "../model/mod.ts";
 import type { Reply } from "./reply.ts";
 
 export const API_PREFIX = "/api/v1";
@@ -46,6 +47,8 @@ export interface Access {
   path: string;
   /** Any key, any but the sandbox's, or a plan with the IP routes. */
   needs: "any_key" | "real_key" | "ip_plan";
+  /** What the key's role must include, for a route about the site's own systems. */
+  role?: Role;
   costsCredit: boolean;
   /** Whether the key may also come as the password of HTTP Basic. */
   takesBasic?: boolean;

@@ -26,7 +26,7 @@ async function demo(flags: { data?: string; listen: Address }): Promise<void> {
   const data = flags.data ?? join(temporary!.path, "data");
   await prepareDataDir(data);
   const counts = await installDemoSnapshot(data);
-  const issued = await createKey(data, { plan: "pro", slots: "unlimited", name: "demo" });
+  const issued = await createKey(data, { plan: "pro", slots: "unlimited", name: "demo", role: "admin" });
   await auditKey(data, "key_created", issued);
   process.stdout.write(
     `DEMO DATA: ${counts}, under a throwaway signing key. Never judge a real system by it.\n\nAPI key: ${issued.key}\n\n`,

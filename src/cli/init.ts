@@ -37,7 +37,11 @@ async function init(flags: Flags): Promise<void> {
   const trusted = await readTrustedKeys(data);
   const show = (apiKey?: IssuedKey): void => reportReady(flags, trusted, apiKey);
   if ((await listKeys(data)).length > 0) return show();
-  await auditKey(data, "key_created", await createKey(data, { plan: "pro", slots: "unlimited", name: "first", show }));
+  await auditKey(
+    data,
+    "key_created",
+    await createKey(data, { plan: "pro", slots: "unlimited", name: "first", role: "admin", show }),
+  );
 }
 
 function reportReady(flags: Flags, trusted: PublicKey[], apiKey: IssuedKey | undefined): void {
@@ -50,7 +54,11 @@ function reportReady(flags: Flags, trusted: PublicKey[], apiKey: IssuedKey | und
     trusted.length > 0 ? COMPARE_FINGERPRINT : "No builder's key is trusted yet.",
     "",
     ...apiKey
-      ? ["Your first API key (Pro, unlimited slots). Keep it now: only its hash is stored.", "", `  ${apiKey.key}`]
+      ? [
+        "Your first API key (Pro, admin, unlimited slots). Keep it now: only its hash is stored.",
+        "",
+        `  ${apiKey.key}`,
+      ]
       : ['API keys already exist, so none was made. See "redoubt key list".'],
     "",
     "Next:",

@@ -5,7 +5,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import * as access from "../access/mod.ts";
 import { messageOf, RedoubtError, table } from "../base/mod.ts";
 import { decodeText } from "../io/mod.ts";
-import { type Limit, PLAN_NAMES, type PlanName } from "../model/mod.ts";
+import { type Limit, PLAN_NAMES, type PlanName, ROLES } from "../model/mod.ts";
 import { audit, prepareDataDir, requireDataDir } from "../store/mod.ts";
 import { dataOption, jsonOption, parseDuration, report, warn } from "./common.ts";
 import { writeOutputFile } from "./output.ts";
@@ -32,7 +32,9 @@ export function addKey(parent: Command): void {
   addSettings(command("create", "make a key and print it, once"), planOption().makeOptionMandatory())
     .option(...fromStdin).action(create);
   command("list", "show every key with its limits and usage").action(list);
-  addSettings(command("update", "change a key's plan, name or limits").argument(...WHICH), planOption()).action(update);
+  addSettings(command("update", "change a key's plan, name, role or limits").argument(...WHICH), planOption()).action(
+    update,
+  );
   command("rotate", "replace a key's text, keeping its credits and slots").argument(...WHICH)
     .addOption(
       new Option("--overlap <duration>", "how long the old text still works; 0 ends it now")
@@ -56,6 +58,7 @@ function planOption(): Option {
 function addSettings(command: Command, plan: Option): Command {
   return command.addOption(plan)
     .option("--name <name>", "a label for people")
+    .addOption(new Option("--role <role>", "what it may do with kept systems").choices([...ROLES, "none"]))
     .option("--credits <n|unlimited>", "the balance from now on (payg starts with 1000)", limitParser(0))
     .option("--monthly-cap <n|unlimited>", "the most credits spent in a UTC calendar month", limitParser(0))
     .option("--slots <n|unlimited>", "how many systems may scan", limitParser(0))
@@ -84,12 +87,14 @@ async function heldKey(flags: { fromStdin?: boolean }): Promise<string | undefin
 
 /** Records a key's settings in the audit log. They are picked by name, so that its text can't come along. */
 export function auditKey(dataDir: string, event: string, key: access.KeyInfo): Promise<void> {
-  const { id, name, plan, credits, monthly_cap, slots, rate, overlap_ends_at } = key;
-  return audit(dataDir, event, { id, name, plan, credits, monthly_cap, slots, rate, overlap_ends_at });
+  const { id, name, plan, role, credits, monthly_cap, slots, rate, overlap_ends_at } = key;
+  return audit(dataDir, event, { id, name, plan, role, credits, monthly_cap, slots, rate, overlap_ends_at });
 }
 
-function describe({ plan, credits, monthly_cap, slots, rate }: access.KeyInfo): string {
-  return `plan ${plan}, credits ${credits}, monthly cap ${monthly_cap}, slots ${slots}, rate ${rate}`;
+function describe({ plan, role, credits, monthly_cap, slots, rate }: access.KeyInfo): string {
+  return `plan ${plan}, credits ${credits}, monthly cap ${monthly_cap}, slots ${slots}, rate ${rate}, role ${
+    role ?? "none"
+  }`;
 }
 
 /** A key that the operator supplied is not echoed. */
@@ -108,7 +113,7 @@ async function list(flags: Flags): Promise<void> {
   const keys = await access.listKeys(flags.data);
   report(flags, keys, () =>
     keys.length === 0 ? [`There are no keys. Make one with "redoubt key create".`] : table([
-      ["ID", "NAME", "PLAN", "STATUS", "CREDITS", "THIS MONTH", "SLOTS", "RATE", "LAST USED"],
+      ["ID", "NAME", "PLAN", "STATUS", "CREDITS", "THIS MONTH", "SLOTS", "RATE", "LAST USED", "ROLE"],
       ...keys.map((key) => [
         key.id,
         key.name,
@@ -119,14 +124,15 @@ async function list(flags: Flags): Promise<void> {
         key.slots === "unlimited" ? key.slots : `${key.slots_used}/${key.slots}`,
         key.rate,
         key.last_used_at ?? "never",
+        key.role ?? "-",
       ]),
     ]));
 }
 
 async function update(which: string, flags: Flags & access.KeySettings): Promise<void> {
-  const { plan, name, credits, monthlyCap, slots, rate } = flags;
-  if ([plan, name, credits, monthlyCap, slots, rate].every((setting) => setting === undefined)) {
-    const message = "Nothing to change. Give --plan, --name, --credits, --monthly-cap, --slots or --rate.";
+  const { plan, name, role, credits, monthlyCap, slots, rate } = flags;
+  if ([plan, name, role, credits, monthlyCap, slots, rate].every((setting) => setting === undefined)) {
+    const message = "Nothing to change. Give --plan, --name, --role, --credits, --monthly-cap, --slots or --rate.";
     throw new RedoubtError("nothing_to_change", message);
   }
   const key = await access.updateKey(flags.data, which, flags);

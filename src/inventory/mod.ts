@@ -3,3 +3,4 @@ export { MAX_INVENTORY_BYTES, readInventory } from "./file.ts";
 export { readSbom } from "./json.ts";
 export { inventoryOf, type InventoryOptions, type Listing } from "./listing.ts";
 export { packageOf } from "./package.ts";
+export { sameVersion } from "./versions.ts";

@@ -9,12 +9,13 @@ export function reconcileVersions(listed = "", inPurls: string[]): Pick<Package,
   const named = inPurls.filter((version) => !PLACEHOLDER.test(version));
   if (named.length === 0) return { version: listed, otherVersions: [] };
   const own = PLACEHOLDER.test(listed) ? named[0]! : listed;
-  const same = named.find((version) => agree(version, own));
+  const same = named.find((version) => sameVersion(version, own));
   const version = same === undefined || (hasEpoch(own) && !hasEpoch(same)) ? own : same;
-  return { version, otherVersions: [...new Set(named.filter((other) => !agree(other, own)))] };
+  return { version, otherVersions: [...new Set(named.filter((other) => !sameVersion(other, own)))] };
 }
 
-function agree(a: string, b: string): boolean {
+/** Whether two texts are spellings of one version. */
+export function sameVersion(a: string, b: string): boolean {
   return a === b || (essence(a) === essence(b) && (!hasEpoch(a) || !hasEpoch(b) || parseInt(a) === parseInt(b)));
 }
 

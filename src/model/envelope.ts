@@ -8,7 +8,7 @@ export const errorSchema = z.object({
   code: z.string().regex(/^[a-z]+(_[a-z]+)*$/).describe("Stable, for programs"),
 });
 
-const paging = {
+export const pagingShape = {
   total: z.number().int().describe("Matching rows in all pages"),
   count: z.number().int().describe("The same as total"),
   page: z.number().int(),
@@ -17,5 +17,5 @@ const paging = {
   as_of: z.string().describe("When this appliance began to serve the snapshot; send it as the next changed_since"),
 };
 
-export const cveListSchema = z.object({ data: z.array(cveListItemSchema), ...paging });
-export const feedSchema = z.object({ data: z.array(ipRecordSchema), ...paging });
+export const cveListSchema = z.object({ data: z.array(cveListItemSchema), ...pagingShape });
+export const feedSchema = z.object({ data: z.array(ipRecordSchema), ...pagingShape });

@@ -18,23 +18,23 @@ function decimal(max: number): z.ZodType<number> {
   return z.preprocess(toNumber, z.number({ error }).min(0).max(max));
 }
 
-function whole(min: number, max?: number): z.ZodType<number> {
+export function whole(min: number, max?: number): z.ZodType<number> {
   const error = `must be a whole number ${max === undefined ? `of ${min} or more` : `from ${min} to ${max}`}`;
   return z.preprocess(toNumber, z.int({ error }).min(min).max(max ?? Number.MAX_SAFE_INTEGER));
 }
 
-function oneOf<T extends string>(values: readonly T[]): z.ZodType<T> {
+export function oneOf<T extends string>(values: readonly T[]): z.ZodType<T> {
   const spellings = new Map(values.map((value) => [value.toLowerCase(), value]));
   const error = `must be one of ${values.join(", ")}`;
-  return z.preprocess((text: string) => spellings.get(text.toLowerCase()) ?? text, z.enum(values, { error }));
+  return z.preprocess((value) => spellings.get(String(value).toLowerCase()) ?? value, z.enum(values, { error }));
 }
 
-const boolean = z.preprocess(
+export const boolean = z.preprocess(
   (text: string) => BOOLEANS.get(text.toLowerCase()) ?? text,
   z.boolean({ error: "must be true or false" }),
 );
 
-const date = z.string().refine((text) => parseTime(text) !== undefined, {
+export const date = z.string().refine((text) => parseTime(text) !== undefined, {
   error: "must be an ISO 8601 date, such as 2024-03-01 or 2024-03-01T12:00:00Z",
 });
 

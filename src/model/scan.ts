@@ -35,7 +35,7 @@ const labels = {
   malicious: z.literal(true).optional().describe("This version of the package is malware"),
 };
 
-const cveRowSchema = z.object({
+export const cveRowSchema = z.object({
   ...identity,
   cve_id: z.string(),
   aliases,
@@ -53,7 +53,7 @@ const cveRowSchema = z.object({
 export type CveRow = z.infer<typeof cveRowSchema>;
 
 /** A finding of an advisory that has no CVE id. */
-const advisoryRowSchema = z.object({
+export const advisoryRowSchema = z.object({
   ...identity,
   advisory_id: z.string(),
   aliases,

@@ -76,7 +76,15 @@ export function* answerOf(result: ScanResult): Work<ScanResponse> {
 
 /** Adds what only the reader of the inventory knows. A server that was sent the packages can't. */
 export function withReadingNotes<Answer extends ScanResponse>(answer: Answer, inventory: Inventory): Answer {
-  const unread = inventory.unread.map(({ location, problem }): UncheckedRow => ({
+  return {
+    ...answer,
+    unchecked: [...answer.unchecked, ...unreadRows(inventory)],
+    warnings: [...new Set([...inventory.warnings.map(warningText), ...answer.warnings])],
+  };
+}
+
+export function unreadRows({ unread }: Pick<Inventory, "unread">): UncheckedRow[] {
+  return unread.map(({ location, problem }) => ({
     slug: location,
     version: "",
     locations: [location],
@@ -85,14 +93,9 @@ export function withReadingNotes<Answer extends ScanResponse>(answer: Answer, in
     reason: "unreadable_file",
     message: causeText({ reason: "unreadable_file", code: "file", problem }),
   }));
-  return {
-    ...answer,
-    unchecked: [...answer.unchecked, ...unread],
-    warnings: [...new Set([...inventory.warnings.map(warningText), ...answer.warnings])],
-  };
 }
 
-export function rowOf({ vulnerability, evidence, fixedIn }: Finding, identity: RowIdentity): CveRow | AdvisoryRow {
+function rowOf({ vulnerability, evidence, fixedIn }: Finding, identity: RowIdentity): CveRow | AdvisoryRow {
   const { id, aliases, cvss, severity, epss, isInKev, hasExploit, summary } = vulnerability;
   const matched_by = matchedBy(evidence);
   const row: CveRow | AdvisoryRow = cveRank(id) === undefined

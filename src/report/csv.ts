@@ -29,7 +29,7 @@ const COLUMNS = [
   "aliases",
 ] as const;
 
-type Cell = string | string[] | number | boolean | null | undefined;
+export type Cell = string | string[] | number | boolean | null | undefined;
 type Line = Partial<Record<typeof COLUMNS[number], Cell>>;
 
 /** One line for each finding, undecided flaw, unchecked component and warning: a file passed on must tell it all. */
@@ -51,14 +51,13 @@ export function csvReport({ outcome }: Report): string {
     ...outcome.unchecked.map((row) => ({ ...named(row), status: "unchecked", note: row.message })),
     ...outcome.warnings.map((note) => ({ status: "warning", note })),
   ];
-  const records = [COLUMNS, ...lines.map((line) => COLUMNS.map((column) => csvCell(textOf(line[column]))))];
-  return records.map((record) => record.join(",") + "\n").join("");
+  return [COLUMNS, ...lines.map((line) => COLUMNS.map((column) => line[column]))].map(csvLine).join("");
 }
 
 function named({ slug, version, package: name, hosts, locations }: RowIdentity): Line {
   return { component: slug, version, package: name, hosts, locations };
 }
 
-function textOf(cell: Cell): string {
-  return Array.isArray(cell) ? cell.join(" | ") : String(cell ?? "");
+export function csvLine(cells: readonly Cell[]): string {
+  return cells.map((cell) => csvCell(Array.isArray(cell) ? cell.join(" | ") : String(cell ?? ""))).join(",") + "\n";
 }

@@ -1,5 +1,6 @@
 /** What a short report leaves out, so that the urgent is not buried. */
-import { groupBy, type Row } from "./rows.ts";
+import { groupBy } from "../base/mod.ts";
+import type { Row } from "./rows.ts";
 
 const KERNEL_SOURCE = /^(?:linux|kernel)(?:$|-)/;
 /** These are built from the kernel's source, and hold none of the code that runs as the kernel. */
@@ -32,10 +33,14 @@ export function fold(rows: Row[]): { shown: Row[]; folded: Folded[] } {
 
 /** The findings of each source package at each version. Its binary packages share their flaws and their upgrade. */
 export function bySourcePackage(rows: Row[]): Row[][] {
-  return groupBy(rows, ({ source_package, slug, version, package: name, matched_by, upgrade }) =>
-    JSON.stringify(
-      source_package ? [matched_by.source, source_package, upgrade?.upgrade_to] : [slug, version, name, null],
-    ));
+  const groups = groupBy(
+    rows,
+    ({ source_package, slug, version, package: name, matched_by, upgrade }) =>
+      JSON.stringify(
+        source_package ? [matched_by.source, source_package, upgrade?.upgrade_to] : [slug, version, name, null],
+      ),
+  );
+  return [...groups.values()];
 }
 
 function isKernelFlawOnTools({ source_package = "", slug }: Row): boolean {

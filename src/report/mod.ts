@@ -4,10 +4,11 @@ import { type Report, terminalSafeJson } from "./report.ts";
 import { sarifReport } from "./sarif.ts";
 import { tableReport } from "./table.ts";
 
-export { answerOf, rowOf, withReadingNotes } from "./answer.ts";
+export { answerOf, unreadRows, withReadingNotes } from "./answer.ts";
 export { type Condition, CONDITIONS, failures } from "./fail_on.ts";
 export { atLeast, onlyFixed } from "./filters.ts";
 export type { Report } from "./report.ts";
+export { findingsCsv } from "./site_csv.ts";
 export { summaryLine } from "./summary.ts";
 export { warningsForTable } from "./table.ts";
 

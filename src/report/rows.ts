@@ -43,12 +43,3 @@ export function ratingWord(row: Row): string {
 export function remarksOf({ notice, distro_rating, fix_state }: Row): string[] {
   return [notice, distro_rating, fix_state].filter((remark): remark is string => !!remark);
 }
-
-export function groupBy<T>(items: T[], keyOf: (item: T) => string): T[][] {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    groups.get(key)?.push(item) ?? groups.set(key, [item]);
-  }
-  return [...groups.values()];
-}

@@ -1,10 +1,10 @@
 /** The report for a terminal. By default it fits in 100 lines with its warnings, and counts all that it leaves out. */
-import { table } from "../base/mod.ts";
+import { groupBy, table } from "../base/mod.ts";
 import { type ScanOutcome, some, type UncheckedRow, type UndecidedRow } from "../model/mod.ts";
 import { type Column, columnLines, componentName, placeColumns, short } from "./columns.ts";
 import { bySourcePackage, fold, type Folded, isUrgent } from "./folding.ts";
 import type { Report } from "./report.ts";
-import { groupBy, RATINGS, ratingWord, remarksOf, type Row, rowsOf, severityOf } from "./rows.ts";
+import { RATINGS, ratingWord, remarksOf, type Row, rowsOf, severityOf } from "./rows.ts";
 import { count, ratingTally, REASON_WORDS, summaryLine } from "./summary.ts";
 
 /** The rows of each section. With headings, gaps and counts they come to under 90 lines. */
@@ -43,7 +43,7 @@ export function warningsForTable({ outcome: { warnings }, all }: Report): string
 /** Each flaw of each source package once, in the order of the rows. */
 function flawsOf(rows: Row[]): Group[] {
   const places = new Map(rows.map((row, place) => [row, place]));
-  return bySourcePackage(rows).flatMap((source) => groupBy(source, ({ id }) => id))
+  return bySourcePackage(rows).flatMap((source) => [...groupBy(source, ({ id }) => id).values()])
     .sort((a, b) => places.get(a[0]!)! - places.get(b[0]!)!);
 }
 

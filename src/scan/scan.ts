@@ -29,13 +29,18 @@ const DEFAULT_LIMITS: ScanLimits = { findings: 1_000_000, comparisons: Infinity 
  * Judges each package of an inventory, and lets other work through meanwhile. A result past the limits is a
  * RedoubtError with the code `too_many_findings`, never a shortened list.
  */
-export function scan(inventory: Inventory, data: ScanData, limits = DEFAULT_LIMITS): Promise<ScanResult> {
-  return paced(scanning(inventory, data, limits));
+export function scan(inventory: Inventory, data: ScanData, limits?: ScanLimits): Promise<ScanResult> {
+  return paced(scanning(inventory, data, { limits }));
 }
 
-function* scanning(inventory: Inventory, { dataset, warnings }: ScanData, limits: ScanLimits): Work<ScanResult> {
+/** `hints` stand in for those of the inventory's own packages. */
+export function* scanning(
+  inventory: Inventory,
+  { dataset, warnings }: ScanData,
+  { limits = DEFAULT_LIMITS, hints }: { limits?: ScanLimits; hints?: ReleaseHints },
+): Work<ScanResult> {
   const { packages } = inventory;
-  const context = yield* contextFor(dataset, packages);
+  const context = contextFor(dataset, hints ?? (yield* hintsOf(packages)));
   const result: ScanResult = { inventory, findings: [], undecided: [], unchecked: [], upgrades: [], warnings: [] };
   const causes: (UncheckedCause | undefined)[] = Array(packages.length);
   const warn = distinctWarnings(result.warnings);
@@ -66,15 +71,19 @@ function* scanning(inventory: Inventory, { dataset, warnings }: ScanData, limits
   return result;
 }
 
-function* contextFor(dataset: Dataset, packages: Package[]): Work<ScanContext> {
+export function* hintsOf(packages: Package[]): Work<ReleaseHints> {
+  const hints = new ReleaseHints();
+  for (const pkg of packages) yield hints.add(pkg);
+  return hints;
+}
+
+function contextFor(dataset: Dataset, hints: ReleaseHints): ScanContext {
   if (!dataset.products) {
     throw new RedoubtError(
       "no_data",
       "Cannot scan: the live snapshot holds no affected products. Import one built with NVD or OSV data.",
     );
   }
-  const hints = new ReleaseHints();
-  for (const pkg of packages) yield hints.add(pkg);
   return { index: dataset.products, hints, vulnerabilities: new Vulnerabilities(dataset) };
 }
 

@@ -30,6 +30,7 @@ export const UNCHECKED_CAUSES = {
     mostly_undecided: undecidedWords,
   },
   no_data: {
+    products: () => "The snapshot holds no affected products. Import one built with NVD or OSV data.",
     ecosystem: ({ ecosystem }: { ecosystem: string }) =>
       `The snapshot has no ${ecosystem} advisories. Add its OSV export to the build.`,
     package_type: ({ type }: { type: string }) => `The snapshot has no advisories for packages of ${quote(type)}.`,

@@ -1,0 +1,6 @@
+/** What a site keeps on the appliance, as the API gives it. */
+export * from "./decisions.ts";
+export * from "./events.ts";
+export * from "./findings.ts";
+export * from "./lists.ts";
+export * from "./systems.ts";

@@ -1,10 +1,12 @@
 import { Application, type Middleware as OakMiddleware, Router } from "@oakserver/oak";
 import type { Keyring } from "../access/mod.ts";
+import { codeOf, messageOf } from "../base/mod.ts";
 import { consoleResponse } from "../console/mod.ts";
+import { DAMAGED_DATA } from "../dataset/mod.ts";
 import type { Handler } from "../platform/mod.ts";
 import { BodyReader } from "./body.ts";
 import { cveRoutes } from "./cve_routes.ts";
-import { noSnapshot } from "./data.ts";
+import { damagedData, readiness } from "./data.ts";
 import { Guard } from "./guard.ts";
 import { HeldAnswers } from "./held_answers.ts";
 import { ipRoutes } from "./ip_routes.ts";
@@ -40,7 +42,7 @@ export function createHandler(options: ApiOptions): Handler {
   ];
   const probes = {
     "/healthz": () => json(`{"status":"ok"}`),
-    "/readyz": () => appliance.current() ? json(`{"status":"ready"}`) : noSnapshot().reply,
+    "/readyz": () => readiness(appliance),
   };
   return serveRoutes(routes, { ...options, metrics, answers, probes });
 }
@@ -88,8 +90,9 @@ function answer(route: Route, answers: HeldAnswers): Middleware {
       state.reply = answers.hold(await route.answer(state.call!), state.call!);
     } catch (error) {
       // Caught here so that the guard sees the status, which decides whether a credit is spent.
-      if (!(error instanceof Refused)) throw error;
-      state.reply = error.reply;
+      if (error instanceof Refused) state.reply = error.reply;
+      else if (codeOf(error) === DAMAGED_DATA) state.reply = damagedData(messageOf(error));
+      else throw error;
     }
   };
 }

@@ -1,8 +1,9 @@
 /** How routes come by their snapshot, and page through it. */
 import type { Appliance, Served } from "../appliance/mod.ts";
 import { quote } from "../base/mod.ts";
+import { DAMAGED_DATA } from "../dataset/mod.ts";
 import type { Envelope, PageRange } from "../model/mod.ts";
-import { Refused } from "./reply.ts";
+import { json, refusal, Refused, type Reply } from "./reply.ts";
 import type { Call, Provenance } from "./route.ts";
 
 /** The live snapshot, noted as the source of this call's answer. */
@@ -17,8 +18,19 @@ export function provenanceOf(served: Served, id: "id" | "ipId"): Provenance {
   return { id: served[id], builtAt: served.manifest.built_at, staleAt: served.staleAt };
 }
 
-export function noSnapshot(): Refused {
+function noSnapshot(): Refused {
   return new Refused(503, "no_snapshot", `No snapshot is live. Load one with "redoubt snapshot import".`);
+}
+
+export function damagedData(message: string): Reply {
+  return refusal(503, DAMAGED_DATA, message, { "Retry-After": "30" });
+}
+
+/** Whether a load balancer should send requests here. */
+export function readiness(appliance: Appliance): Reply {
+  if (!appliance.current()) return noSnapshot().reply;
+  if (appliance.isDamaged()) return damagedData('The live indexes are damaged. See "redoubt status".');
+  return json(`{"status":"ready"}`);
 }
 
 /** An empty answer would read as "nothing to fear", so a missing kind of data is a refusal. */

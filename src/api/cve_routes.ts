@@ -1,7 +1,8 @@
 import type { Appliance } from "../appliance/mod.ts";
-import { quote } from "../base/mod.ts";
-import type { Changes, CveIndex } from "../dataset/mod.ts";
+import { codeOf, messageOf, quote } from "../base/mod.ts";
+import { type Changes, type CveIndex, findAdvisory } from "../dataset/mod.ts";
 import {
+  advisoryRecordSchema,
   CVE_FILTER_NAMES,
   cveFilterOf,
   cveListSchema,
@@ -13,7 +14,7 @@ import {
 } from "../model/mod.ts";
 import { liveSnapshot, noData, paging, requirePart, requirePinned } from "./data.ts";
 import { invalid, readQuery } from "./input.ts";
-import { json, refusal, type Reply } from "./reply.ts";
+import { json, refusal, Refused, type Reply } from "./reply.ts";
 import { API_PREFIX, type Call, type Route } from "./route.ts";
 import { SANDBOX_PROVENANCE, sandboxData } from "./sandbox.ts";
 
@@ -47,6 +48,18 @@ export function cveRoutes(appliance: Appliance): Route[] {
       statuses: [400, 403, 409, 422, 503],
     },
     answer: (call) => listCves(call, dataFor(appliance, call)),
+  }, {
+    ...common,
+    path: `${API_PREFIX}/advisory/:id`,
+    needs: "real_key",
+    operation: {
+      id: "getAdvisory",
+      summary: "One advisory that has no CVE",
+      query: pinQuerySchema,
+      answer: advisoryRecordSchema,
+      statuses: [403, 404, 409, 503],
+    },
+    answer: (call) => getAdvisory(appliance, call),
   }];
 }
 
@@ -79,10 +92,24 @@ function listCves(call: Call, { cves, changes, lacks }: CveData): Reply {
   }
   if ((query.cvss_min ?? 0) > (query.cvss_max ?? 10)) throw invalid("cvss_min", "must not be above cvss_max");
   if (lacks?.length) {
-    if (query.cisa_kev && lacks.includes("kev")) throw noData("KEV entries");
+    if ((query.cisa_kev || query.kev_added_since) && lacks.includes("kev")) throw noData("KEV entries");
     if (query.epss_min && lacks.includes("epss")) throw noData("EPSS scores");
   }
   requirePinned(call);
   const { offset, limit, envelope } = paging(query.page, query.limit, changes.asOf);
-  return json(cves.list(cveFilterOf(query), { offset, limit, envelope, tier: call.account.plan.rules, changes }));
+  try {
+    return json(cves.list(cveFilterOf(query), { offset, limit, envelope, tier: call.account.plan.rules, changes }));
+  } catch (error) {
+    throw codeOf(error) === "no_data" ? new Refused(503, "no_data", messageOf(error)) : error;
+  }
+}
+
+function getAdvisory(appliance: Appliance, call: Call): Reply {
+  const products = requirePart(liveSnapshot(appliance, call).dataset.products, "advisories");
+  requirePinned(call);
+  const id = call.params.id!.trim();
+  const advisory = findAdvisory(products, id);
+  if (advisory) return json(JSON.stringify(advisory));
+  const message = `${quote(id)} is not among the advisories that have no CVE. /cve?q= finds those that have one.`;
+  return refusal(404, "advisory_not_found", message);
 }

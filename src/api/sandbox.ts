@@ -36,6 +36,7 @@ function scored(cvss_score: number, severity: StoredCve["severity"], metrics: st
 
 function fixedIn(product: string, version: string): Partial<StoredCve> {
   return {
+    products: [product],
     affected_version: `${product} < ${version}`,
     patch_status: "PATCHED / FIX AVAILABLE",
     patch_details: `Upgrade ${product} to ${version}.`,
@@ -52,6 +53,11 @@ const RECORDS: Parameters<typeof fixedCves>[0] = [{
     ...RULES,
     vendor: "Example Corp",
     cisa_kev: true,
+    kev_date_added: "2024-01-15",
+    kev_due_date: "2024-02-05",
+    kev_ransomware: true,
+    aliases: ["DEMO-2024-1"],
+    references: ["https://example.com/advisory"],
     cwe_id: "CWE-78",
     mitre_tactic: "T1190",
     poc_status: "Public",
@@ -80,6 +86,7 @@ const RECORDS: Parameters<typeof fixedCves>[0] = [{
     ...scored(6.1, "MEDIUM", "AV:N/AC:L/PR:N/UI:R/S:C/C:L/I:L/A:N"),
     vendor: "Sample Project",
     cwe_id: "CWE-79",
+    products: ["wiki"],
     affected_version: "wiki <= 1.9",
     patch_status: "PATCH UNDER REVIEW",
     backfilled_fields: ["cvss_score", "cvss_vector"],

@@ -6,6 +6,7 @@ import { writeChecksums } from "./derived_file.ts";
 import { deriveIps, IpIndex } from "./ip/mod.ts";
 import { deriveProducts, ProductIndex } from "./products/mod.ts";
 
+export { findAdvisory } from "./advisory.ts";
 export type { Changes } from "./cve/changes.ts";
 export type { CveIndex, CveSummary } from "./cve/cve_index.ts";
 export { fixedCves } from "./cve/files.ts";

@@ -8,6 +8,9 @@ export type PatchStatus = typeof PATCH_STATUSES[number];
 
 const score = z.number().min(0).max(10).nullable();
 
+/** A chip maker's CVE may name thousands. */
+export const MAX_LISTED_PRODUCTS = 20;
+
 /** A CVE as `GET /cve/{id}` answers it. */
 export const cveRecordSchema = z.object({
   cve_id: z.string(),
@@ -20,6 +23,12 @@ export const cveRecordSchema = z.object({
   severity: z.enum(SEVERITIES),
   epss: z.number().min(0).max(1),
   cisa_kev: z.boolean(),
+  kev_date_added: z.string().describe("The day that CISA added it to KEV, as YYYY-MM-DD"),
+  kev_due_date: z.string().describe("The day by which CISA requires action"),
+  kev_ransomware: z.boolean().describe("CISA knows of its use in ransomware campaigns"),
+  aliases: z.array(z.string()).describe("Other databases' ids for the same flaw"),
+  products: z.array(z.string()).describe(`The first ${MAX_LISTED_PRODUCTS}; product= and q= search them all`),
+  references: z.array(z.string()).describe("The main links, the vendor's advisories first"),
   cwe_id: z.string(),
   mitre_tactic: z.string(),
   affected_version: z.string(),
@@ -52,17 +61,51 @@ export type CveRecord = z.infer<typeof cveRecordSchema>;
 /** A CVE as `GET /cve` lists it. */
 export const cveListItemSchema = cveRecordSchema.omit({ logo_base64: true, poc_code: true });
 
+/** The fields that are the same for every plan and on every appliance, less the logo. */
+export const commonCveFieldsSchema = cveListItemSchema
+  .omit({ changed_at: true, yara_rule: true, wazuh_rule: true, elastic_rule: true, sigma_rule: true });
+export type CommonCveFields = z.infer<typeof commonCveFieldsSchema>;
+
+/** An advisory that has no CVE, as `GET /advisory/{id}` answers it. */
+export const advisoryRecordSchema = z.object({
+  advisory_id: z.string(),
+  summary: z.string(),
+  cvss: score,
+  severity: z.enum(SEVERITIES),
+  aliases: z.array(z.string()),
+  malicious: z.boolean(),
+});
+export type AdvisoryRecord = z.infer<typeof advisoryRecordSchema>;
+
 /** Which gated fields a caller sees: none; YARA, Wazuh and Elastic; or those, Sigma and `poc_code`. */
 export type RuleTier = "none" | "standard" | "pro";
+
+/** The fields that came with snapshot format 2. A row leaves out those that are empty. */
+export interface CveDetails
+  extends
+    Pick<CveRecord, "kev_date_added" | "kev_due_date" | "kev_ransomware" | "aliases" | "products" | "references"> {
+  /** The errata, bulletins and updates that name it, which `q=` finds it under. */
+  advisory_ids: string[];
+}
 
 /**
  * A row of the `cve` table. What follows from other fields is left out, and so is EPSS, which moves daily and would
  * put every row into every delta.
  */
 export interface StoredCve extends
+  Partial<CveDetails>,
   Omit<
     CveRecord,
-    "cve_id" | "cvss" | "epss" | "has_exploit" | "has_patch" | "logo_base64" | "publish_date" | "changed_at" | "removed"
+    | keyof CveDetails
+    | "cve_id"
+    | "cvss"
+    | "epss"
+    | "has_exploit"
+    | "has_patch"
+    | "logo_base64"
+    | "publish_date"
+    | "changed_at"
+    | "removed"
   > {
   /** The moment of publication, UTC ISO 8601, or `""`. */
   published: string;
@@ -111,6 +154,10 @@ export function blankCve(): StoredCve {
 
 /** The filters of `GET /cve`, all of which must hold. Times are milliseconds, and mean strictly after. */
 export interface CveFilter {
+  /** Words, all of which a record must have, or one id. */
+  text?: string;
+  product?: string;
+  kevAddedAfter?: number;
   vendor?: string;
   severity?: Severity;
   cvssMin?: number;

@@ -17,7 +17,7 @@ export interface Description {
   modified: string;
   scores: Score[];
   cwes: string[];
-  /** Only links that say something: a tag is one of these, whatever the source's spelling. */
+  /** The links that have one of these tags, whatever the source's spelling, and the first few that have none. */
   references: { url: string; tags: ("exploit" | "patch" | "vendor-advisory" | "mitigation")[] }[];
 }
 
@@ -36,6 +36,9 @@ export interface KevEntry {
   description: string;
   required_action: string;
   added: string;
+  due: string;
+  /** CISA knows of its use in ransomware campaigns. */
+  ransomware: boolean;
   cwes: string[];
 }
 

@@ -4,7 +4,7 @@ import { DAY_MS, parseTime } from "../base/mod.ts";
 import { type CveFilter, SEVERITIES } from "./cve.ts";
 import { BLOCKLIST_FORMATS, DEFAULT_BLOCKLIST_CONFIDENCE, SET_NAME, THREAT_TYPES } from "./ip.ts";
 
-const MAX_CVE_PAGE = 100;
+export const MAX_CVE_PAGE = 100;
 const DEFAULT_CVE_PAGE = 20;
 
 const DECIMAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
@@ -50,7 +50,15 @@ export const pinQuerySchema = z.object({
   snapshot: z.string().optional().describe("An earlier answer's X-Snapshot-Id: 409 if it is no longer live"),
 });
 
+const MAX_SEARCH_LENGTH = 200;
+
+export const searchTextSchema = z.string()
+  .max(MAX_SEARCH_LENGTH, { error: `must be at most ${MAX_SEARCH_LENGTH} characters` })
+  .refine((text) => /[\p{L}\p{N}]/u.test(text), { error: "must hold a word" });
+
 const cveFilterSchema = z.object({
+  q: searchTextSchema.optional().describe("Whole words, all of which must occur, or one id such as a GHSA's"),
+  product: z.string().optional().describe("A whole name, compared as vendor's is"),
   vendor: z.string().optional().describe("A whole name; case is ignored, and spaces, _ and - are alike"),
   severity: oneOf(SEVERITIES).optional(),
   cvss_min: decimal(10).optional(),
@@ -59,6 +67,7 @@ const cveFilterSchema = z.object({
   has_exploit: boolean.optional(),
   has_patch: boolean.optional(),
   cisa_kev: boolean.optional(),
+  kev_added_since: date.optional().describe("Records that CISA added to KEV on this day or later"),
   cwe_id: cweId.optional(),
   changed_since: date.optional().describe("Records whose content this appliance began to serve after this time"),
   published_since: date.optional().describe("Records published after this time; a bare date excludes its day"),
@@ -74,9 +83,13 @@ export const cveQuerySchema = z.object({
 });
 
 export function cveFilterOf(query: z.infer<typeof cveFilterSchema>): CveFilter {
-  const { changed_since: changed, published_since: published } = query;
+  const { changed_since: changed, published_since: published, kev_added_since: added } = query;
   const restOfDay = published !== undefined && /^[\d-]+$/.test(published) ? DAY_MS - 1 : 0;
   return {
+    text: query.q,
+    product: query.product,
+    // KEV gives days and no times, so all of that day counts: a poller hears of an entry twice rather than never.
+    kevAddedAfter: added === undefined ? undefined : Math.floor(parseTime(added)! / DAY_MS) * DAY_MS - 1,
     vendor: query.vendor,
     severity: query.severity,
     cvssMin: query.cvss_min,

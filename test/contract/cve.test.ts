@@ -5,7 +5,7 @@ import { BULK, CNA_SCORED, FULL, LIKELY, REJECTED, RULE_FILES, UNSCORED, V2_ONLY
 const FIELDS = `cve_id vendor cvss_score cvss_vector severity epss cisa_kev cwe_id mitre_tactic affected_version
   patch_status patch_details poc_status poc_url has_exploit has_patch nuclei_template shodan_dorks logo_base64 website
   origin_country publish_date pending_fields backfilled_fields cvss cvss_version description last_modified changed_at
-  rejected removed`.split(/\s+/);
+  rejected removed kev_date_added kev_due_date kev_ransomware aliases products references`.split(/\s+/);
 
 let site: Site;
 beforeAll(async () => void (site = await openSite()));

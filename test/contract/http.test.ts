@@ -132,6 +132,7 @@ describe("watching", () => {
     const { openapi, paths, components } = site.document;
     expect(openapi).toBe("3.1.0");
     expect(Object.keys(paths).sort()).toEqual([
+      "/advisory/{id}",
       "/cve",
       "/cve/{id}",
       "/ip/blocklist",

@@ -15,3 +15,18 @@ export function taggedLink(descriptions: Description[], tag: Tag, favoured = "")
   }
   return first;
 }
+
+const MAX_MAIN_LINKS = 5;
+const MAIN_TAGS: Tag[] = ["vendor-advisory", "patch", "mitigation"];
+
+/** The vendor's advisories, then fixes, mitigations and the rest. Exploits are left to `poc_url`. */
+export function mainLinks(descriptions: Description[]): string[] {
+  const references = descriptions.flatMap(({ references }) => references);
+  const tagged = MAIN_TAGS.flatMap((tag) => references.filter(({ tags }) => tags.includes(tag)));
+  const links = new Set<string>();
+  for (const { url } of [...tagged, ...references.filter(({ tags }) => tags.length === 0)]) {
+    const link = webLink(url);
+    if (link && links.add(link).size === MAX_MAIN_LINKS) break;
+  }
+  return [...links];
+}

@@ -2,6 +2,7 @@
 import type { AffectedProduct, CveFacts, Description, Fact, SiteFields, StoredCve } from "../../model/mod.ts";
 import type { BuildContext } from "../context.ts";
 import { describeVersions, namesVersions, productName } from "./affected_version.ts";
+import { setDetails } from "./details.ts";
 import { setExploit, setNuclei, setRules } from "./exploits.ts";
 import { Logos, type LogoSource, logoUri } from "./logos.ts";
 import { applyOverlay, mergeEntries } from "./overlay.ts";
@@ -62,6 +63,7 @@ export class Enricher {
     if (site) applyOverlay(record, site);
     // After the overlay, since it follows from the weakness and the vector.
     if (site?.mitre_tactic === undefined) setTechnique(record, facts);
+    setDetails(record, { facts, groups, descriptions });
     if (site?.epss !== undefined) this.#siteEpss.push([id, site.epss]);
     if (record.description === "" && descriptions.length === 0 && (site || facts.site_affected)) {
       this.#warnings.push(
@@ -108,7 +110,7 @@ function setVendor(
   const chosen = chooseVendor(products, { description: record.description, kevVendor, profiles });
   const spelling = site?.vendor ?? chosen.spelling;
   record.vendor = site?.vendor ?? (spelling && readableName(spelling, products, profiles));
-  const spellings = [spelling, ...products.filter(hasVendor).map(({ vendor }) => vendor)].filter(Boolean);
+  const spellings = [spelling, ...products.filter(hasVendor).map(({ vendor }) => vendor), kevVendor].filter(Boolean);
   record.vendors = otherNames(record.vendor, spellings, profiles);
   for (const each of spellings) profiles.markUsed(profiles.of(each));
   if (record.vendor === "") record.pending_fields.push("vendor");

@@ -1,4 +1,4 @@
-import { blankCve, type CveRecord, type RuleTier, type StoredCve } from "../../model/mod.ts";
+import { blankCve, type CommonCveFields, MAX_LISTED_PRODUCTS, type RuleTier, type StoredCve } from "../../model/mod.ts";
 
 /**
  * An answer is kept as the start of a JSON object in four parts, each for a wider audience than the one before, so
@@ -17,8 +17,6 @@ export interface CveRow {
   epss?: number;
 }
 
-type OpenFields = Omit<CveRecord, "logo_base64" | "changed_at">;
-
 export function hasExploit(record: StoredCve): boolean {
   return record.poc_status === "Public" || record.nuclei_template !== "";
 }
@@ -27,7 +25,7 @@ export function hasPatch(record: StoredCve): boolean {
   return record.patch_status === "PATCHED / FIX AVAILABLE";
 }
 
-function openFields({ id, record, epss }: CveRow): OpenFields {
+function commonFields({ id, record, epss }: CveRow): CommonCveFields {
   return {
     cve_id: id,
     vendor: record.vendor,
@@ -39,6 +37,12 @@ function openFields({ id, record, epss }: CveRow): OpenFields {
     severity: record.severity,
     epss: epss ?? 0,
     cisa_kev: record.cisa_kev,
+    kev_date_added: record.kev_date_added ?? "",
+    kev_due_date: record.kev_due_date ?? "",
+    kev_ransomware: record.kev_ransomware ?? false,
+    aliases: record.aliases ?? [],
+    products: record.products?.slice(0, MAX_LISTED_PRODUCTS) ?? [],
+    references: record.references ?? [],
     cwe_id: record.cwe_id,
     mitre_tactic: record.mitre_tactic,
     affected_version: record.affected_version,
@@ -69,7 +73,7 @@ function member(name: string, value: string | undefined): string {
 export function answerParts(row: CveRow): string[] {
   const { yara_rule, wazuh_rule, elastic_rule, sigma_rule, poc_code } = row.record;
   return [
-    JSON.stringify(openFields(row)).slice(0, -1),
+    JSON.stringify(commonFields(row)).slice(0, -1),
     member("yara_rule", yara_rule) + member("wazuh_rule", wazuh_rule) + member("elastic_rule", elastic_rule),
     member("sigma_rule", sigma_rule),
     member("poc_code", poc_code),
@@ -89,5 +93,5 @@ export const CLOSING_SIZE = closing(new Date(0).toISOString()).length;
 
 /** The list item of a record that a swap removed. */
 export function removedItem(id: string, changedAt: string): string {
-  return JSON.stringify({ ...openFields({ id, record: blankCve(), epss: 0 }), removed: true, changed_at: changedAt });
+  return JSON.stringify({ ...commonFields({ id, record: blankCve(), epss: 0 }), removed: true, changed_at: changedAt });
 }

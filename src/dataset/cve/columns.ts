@@ -1,14 +1,25 @@
 import { createHash } from "node:crypto";
 import { parseTime } from "../../base/mod.ts";
 import { cveRank, SEVERITIES, type StoredCve, vendorKey } from "../../model/mod.ts";
+import { countLeading } from "../search.ts";
 import { answerParts, type CveRow, hasExploit, hasPatch, logoMember, PART_COUNT } from "./answer.ts";
 import { wordCount } from "./bitset.ts";
 import { buildNameIndex, type NameIndex } from "./name_index.ts";
 import { buildRangeIndex, type RangeIndex } from "./range_index.ts";
+import { type Postings, TermCollector } from "./term_index.ts";
+import { termsOf } from "./terms.ts";
 
 /** The yes-or-no properties that each have a set of rows. A standing record is one that was not rejected. */
 export const FLAGS = [...SEVERITIES, "scored", "exploit", "patch", "kev", "standing"] as const;
 export type Flag = typeof FLAGS[number];
+
+/** The row of a CVE id, or -1. */
+export function rowOfId({ ranks }: CveColumns, id: string): number {
+  const rank = cveRank(id);
+  if (rank === undefined) return -1;
+  const row = countLeading(ranks.length, (position) => ranks[position]! > rank);
+  return ranks[row] === rank ? row : -1;
+}
 
 /** All that serving CVEs keeps in memory. Rows are in the order of the API: by id, descending. */
 export interface CveColumns {
@@ -27,6 +38,11 @@ export interface CveColumns {
   published: RangeIndex;
   vendors: NameIndex;
   cwes: NameIndex;
+  /** The rows that KEV gives a date, in order, and those dates. */
+  kevRows: Uint32Array;
+  kevAdded: Float64Array;
+  /** False for a snapshot whose records have no products, other ids or KEV dates. It has no index of terms. */
+  hasDetails: boolean;
 }
 
 /** What the change ledger compares, by row. */
@@ -45,8 +61,8 @@ export interface AnswerWriter {
 /** Writes each row's answer to `answers` and indexes the rows, which may come in any order. */
 export function buildColumns(
   rows: Iterable<CveRow>,
-  { answers, logos }: { answers: AnswerWriter; logos: Map<string, string> },
-): { columns: CveColumns; fingerprints: Fingerprints } {
+  { answers, logos, hasDetails }: { answers: AnswerWriter; logos: Map<string, string>; hasDetails: boolean },
+): { columns: CveColumns; fingerprints: Fingerprints; postings: Postings } {
   const logoPlaces = new Map([...logos.keys()].map((key, at) => [key, at + 1]));
   const logoDigests = new Map([...logos].map(([key, uri]) => [key, digest(uri)]));
   const read = {
@@ -57,12 +73,14 @@ export function buildColumns(
     cvss: [],
     epss: [],
     published: [],
+    kevAdded: [],
     hashes: [],
     dates: [],
   };
   const column: Record<keyof typeof read, number[]> = read;
   const sizes: number[] = [];
   const [vendors, cwes] = [new Map<string, number[]>(), new Map<string, number[]>()];
+  const terms = new TermCollector();
   for (const row of rows) {
     const { record } = row;
     const start = answers.size;
@@ -72,6 +90,7 @@ export function buildColumns(
     }
     file(vendors, [record.vendor, ...record.vendors].map(vendorKey), column.ranks.length);
     file(cwes, [record.cwe_id, ...record.cwe_ids], column.ranks.length);
+    terms.add(hasDetails ? termsOf(record) : []);
     column.ranks.push(cveRank(row.id)!);
     column.starts.push(start);
     column.logos.push(logoPlaces.get(record.logo) ?? 0);
@@ -79,6 +98,7 @@ export function buildColumns(
     column.cvss.push(record.cvss_score ?? NaN);
     column.epss.push(row.epss ?? 0);
     column.published.push(parseTime(record.published) ?? NaN);
+    column.kevAdded.push(record.kev_date_added ? Date.parse(record.kev_date_added) : NaN);
     column.hashes.push(contentHash(row, logoDigests.get(record.logo)));
     column.dates.push(parseTime(record.last_modified || record.published) ?? NaN);
   }
@@ -89,6 +109,7 @@ export function buildColumns(
   const arranged = (values: number[]): Float64Array =>
     new Float64Array(order.length).map((_, row) => values[order[row]!]!);
   const ranks = arranged(column.ranks);
+  const kevRows = rowOf.filter((_, item) => !Number.isNaN(column.kevAdded[item])).sort();
   const columns: CveColumns = {
     ranks,
     starts: arranged(column.starts),
@@ -103,8 +124,12 @@ export function buildColumns(
     published: buildRangeIndex(arranged(column.published)),
     vendors: buildNameIndex(vendors, rowOf),
     cwes: buildNameIndex(cwes, rowOf),
+    kevRows,
+    kevAdded: Float64Array.from(kevRows, (row) => column.kevAdded[order[row]!]!),
+    hasDetails,
   };
-  return { columns, fingerprints: { ranks, hashes: arranged(column.hashes), upstreamDates: arranged(column.dates) } };
+  const fingerprints = { ranks, hashes: arranged(column.hashes), upstreamDates: arranged(column.dates) };
+  return { columns, fingerprints, postings: terms.postings(order) };
 }
 
 function file(lists: Map<string, number[]>, names: string[], item: number): void {
@@ -130,7 +155,10 @@ function flagSets(masks: Float64Array): Uint32Array {
   return sets;
 }
 
-/** An upstream's date is no content, and EPSS counts only to two decimals. */
+/**
+ * An upstream's date is no content, and EPSS counts only to two decimals. The row is hashed as it is stored, so that a
+ * release which adds a field reports no change in a snapshot that lacks it.
+ */
 function contentHash({ record, epss = 0 }: CveRow, logo: number | undefined): number {
   // The first rounding undoes binary error, by which 0.285 * 100 falls just short of 28.5.
   const percent = Math.round(Math.round(epss * 1e9) / 1e7);

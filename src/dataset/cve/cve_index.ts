@@ -1,21 +1,21 @@
 import { Buffer } from "node:buffer";
 import {
+  type CommonCveFields,
   type CveFilter,
   cveIdOfRank,
-  cveRank,
   type Envelope,
   type PageRange,
   type RuleTier,
   SEVERITIES,
   type Severity,
 } from "../../model/mod.ts";
-import { countLeading } from "../search.ts";
 import { closing, CLOSING_SIZE, lastPart, PART_COUNT, removedItem } from "./answer.ts";
 import { hasRow, wordCount } from "./bitset.ts";
 import type { Changes, Removal } from "./changes.ts";
-import { type CveColumns, type Flag, FLAGS } from "./columns.ts";
+import { type CveColumns, type Flag, FLAGS, rowOfId } from "./columns.ts";
 import { admitsRemoved, RowSelector, type Selection } from "./filter.ts";
 import { type AnswerReader, ListItems } from "./list_items.ts";
+import type { TermIndex } from "./term_index.ts";
 
 /** What a scan's finding says of its CVE. */
 export interface CveSummary {
@@ -38,14 +38,16 @@ const COMMA = 0x2c;
 export class CveIndex {
   readonly #columns: CveColumns;
   readonly #answers: AnswerReader;
+  readonly #terms: TermIndex;
   readonly #logos: Buffer[];
   /** Made by the first list, since a scan needs neither. */
   #selector: RowSelector | undefined;
   #items: ListItems | undefined;
 
-  constructor(columns: CveColumns, answers: AnswerReader) {
+  constructor(columns: CveColumns, answers: AnswerReader, terms: TermIndex) {
     this.#columns = columns;
     this.#answers = answers;
+    this.#terms = terms;
     this.#logos = columns.logoMembers.map((member) => Buffer.from(member));
   }
 
@@ -54,7 +56,7 @@ export class CveIndex {
   }
 
   summary(id: string): CveSummary | undefined {
-    const row = this.#find(id);
+    const row = rowOfId(this.#columns, id);
     if (row < 0) return undefined;
     const { flags, cvss, epss } = this.#columns;
     const has = (flag: Flag): boolean => hasRow(flags, FLAGS.indexOf(flag) * 32 * wordCount(this.size) + row);
@@ -70,7 +72,7 @@ export class CveIndex {
 
   /** The record's JSON; undefined for an id that is unknown or malformed. */
   get(id: string, { tier, changes }: CveView): Uint8Array<ArrayBuffer> | undefined {
-    const row = this.#find(id);
+    const row = rowOfId(this.#columns, id);
     if (row < 0) return undefined;
     const size = this.#columns.sizes[row * PART_COUNT + lastPart(tier, true)]!;
     const start = this.#columns.starts[row]!;
@@ -83,7 +85,7 @@ export class CveIndex {
 
   /** A whole answer: the envelope around the page's records, joined by commas. */
   list(filter: CveFilter, view: CveView & PageRange & { envelope: Envelope }): Uint8Array<ArrayBuffer> {
-    const set = (this.#selector ??= new RowSelector(this.#columns)).select(filter, view.changes);
+    const set = this.#select(filter, view.changes);
     const isPoll = filter.changedAfter !== undefined && admitsRemoved(filter);
     const removals = isPoll ? view.changes.removedAfter(filter.changedAfter!) : [];
     const items = removals.length === 0 ? set.take(view.offset, view.limit) : this.#interleave(set, removals, view);
@@ -105,16 +107,32 @@ export class CveIndex {
     return body;
   }
 
-  close(): void {
-    this.#answers.close();
+  /** For a command, which has no plan and no record of changes. */
+  commonFields(id: string): CommonCveFields | undefined {
+    const row = rowOfId(this.#columns, id);
+    return row < 0 ? undefined : this.#commonFieldsAt(row);
   }
 
-  #find(id: string): number {
-    const rank = cveRank(id);
-    if (rank === undefined) return -1;
-    const { ranks } = this.#columns;
-    const row = countLeading(ranks.length, (position) => ranks[position]! > rank);
-    return ranks[row] === rank ? row : -1;
+  /** Likewise, the first records that pass `filter`. */
+  search(filter: Omit<CveFilter, "changedAfter">, limit: number): { total: number; data: CommonCveFields[] } {
+    const set = this.#select(filter);
+    return { total: set.count, data: set.take(0, limit).map((row) => this.#commonFieldsAt(row)) };
+  }
+
+  close(): void {
+    this.#answers.close();
+    this.#terms.close();
+  }
+
+  #select(filter: CveFilter, changes?: Changes): Selection {
+    return (this.#selector ??= new RowSelector(this.#columns, this.#terms)).select(filter, changes);
+  }
+
+  #commonFieldsAt(row: number): CommonCveFields {
+    const start = this.#columns.starts[row]!;
+    const bytes = Buffer.allocUnsafe(this.#columns.sizes[row * PART_COUNT]!);
+    this.#answers.readInto(bytes, 0, start, start + bytes.length);
+    return JSON.parse(`${bytes}}`);
   }
 
   /** A page of rows and removed records together, in id order. A removed record is given as its JSON. */

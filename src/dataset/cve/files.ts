@@ -10,17 +10,21 @@ import { Changes } from "./changes.ts";
 import { buildColumns, type CveColumns, type Fingerprints } from "./columns.ts";
 import { CveIndex } from "./cve_index.ts";
 import { buildRangeIndex } from "./range_index.ts";
+import { openTermIndex, termIndexInMemory, writeTermIndex } from "./term_index.ts";
 
 const ANSWERS = "cves.answers";
 const COLUMNS = "cves.columns";
 const FINGERPRINTS = "cves.fingerprints";
+const TERMS = "cves.terms";
 
 export function deriveCves(payload: Payload, dir: string): void {
   using answers = new FileWriter(join(dir, ANSWERS));
   const logos = new Map(Array.from(payload.rows("logo"), ([key, json]) => [key, JSON.parse(json) as string]));
-  const { columns, fingerprints } = buildColumns(cveRows(payload), { answers, logos });
+  const hasDetails = payload.format > 1;
+  const { columns, fingerprints, postings } = buildColumns(cveRows(payload), { answers, logos, hasDetails });
   writePacked(join(dir, COLUMNS), columns);
   writePacked(join(dir, FINGERPRINTS), fingerprints);
+  writeTermIndex(join(dir, TERMS), postings, columns.ranks.length);
 }
 
 /** Joins the two tables by walking both in key order. */
@@ -37,7 +41,14 @@ function* cveRows(payload: Payload): Generator<CveRow> {
 /** Undefined if the snapshot holds no CVE. */
 export async function openCves(dir: string): Promise<CveIndex | undefined> {
   const columns = await readPacked<CveColumns>(join(dir, COLUMNS));
-  return columns.ranks.length === 0 ? undefined : new CveIndex(columns, new DerivedFile(join(dir, ANSWERS)));
+  if (columns.ranks.length === 0) return undefined;
+  const terms = await openTermIndex(join(dir, TERMS));
+  try {
+    return new CveIndex(columns, new DerivedFile(join(dir, ANSWERS)), terms);
+  } catch (error) {
+    terms.close();
+    throw error;
+  }
 }
 
 export function readFingerprints(dir: string): Promise<Fingerprints> {
@@ -58,12 +69,12 @@ export function fixedCves(records: (CveRow & { logo?: string })[], asOf: string)
   };
   const logos = new Map(records.flatMap(({ id, logo }) => logo ? [[id, logo]] : []));
   const rows = records.map((row) => ({ ...row, record: { ...row.record, logo: row.id } }));
-  const { columns, fingerprints } = buildColumns(rows, { answers, logos });
+  const { columns, fingerprints, postings } = buildColumns(rows, { answers, logos, hasDetails: true });
   const stamp = Date.parse(asOf);
   const changedAt = buildRangeIndex(fingerprints.upstreamDates.map((date) => date < stamp ? date : stamp));
   const none = new Float64Array();
   return {
-    cves: new CveIndex(columns, answers),
+    cves: new CveIndex(columns, answers, termIndexInMemory(postings)),
     changes: new Changes({ changedAt, removedRanks: none, removedAt: none }, stamp),
   };
 }

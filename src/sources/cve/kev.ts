@@ -67,6 +67,10 @@ function dateAdded(text: string, where: string): string {
   return time;
 }
 
+function isKnown(text: string): boolean {
+  return text.trim().toLowerCase() === "known";
+}
+
 function fromJson(entry: Loose): KevEntry {
   return {
     vendor: asText(entry.vendorProject),
@@ -74,6 +78,8 @@ function fromJson(entry: Loose): KevEntry {
     description: asText(entry.shortDescription),
     required_action: asText(entry.requiredAction),
     added: dateAdded(asText(entry.dateAdded), asText(entry.cveID)),
+    due: isoTime(entry.dueDate),
+    ransomware: isKnown(asText(entry.knownRansomwareCampaignUse)),
     cwes: readCwes(asTexts(entry.cwes)),
   };
 }
@@ -85,6 +91,8 @@ function fromCsv(cells: Record<string, string>, added: string): KevEntry {
     description: cells.shortdescription ?? "",
     required_action: cells.requiredaction ?? "",
     added,
+    due: isoTime(cells.duedate),
+    ransomware: isKnown(cells.knownransomwarecampaignuse ?? ""),
     cwes: readCwes(cells.cwes?.split(/[\s,;]+/) ?? []),
   };
 }

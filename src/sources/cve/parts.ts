@@ -5,6 +5,9 @@ type Reference = Description["references"][number];
 
 const VERSIONS = new Set<string>(["2.0", "3.0", "3.1", "4.0"]);
 
+/** Most CNAs tag nothing, and list their own advisory first. */
+const UNTAGGED_REFERENCES = 3;
+
 const TAGS = new Map<string, Reference["tags"][number]>([
   ["exploit", "exploit"],
   ["patch", "patch"],
@@ -35,7 +38,7 @@ export function readCwes(texts: string[]): string[] {
   return [...new Set(numbers.filter((number) => number > 0).map((number) => `CWE-${number}`))];
 }
 
-/** The references that carry a tag of interest, once for each URL. */
+/** The references that carry a tag of interest, and the first few others, once for each URL. */
 export function readReferences(references: Loose[]): Reference[] {
   const byUrl = new Map<string, Reference>();
   for (const reference of references) {
@@ -49,5 +52,7 @@ export function readReferences(references: Loose[]): Reference[] {
       else if (!known.tags.includes(tag)) known.tags.push(tag);
     }
   }
+  const others = references.slice(0, UNTAGGED_REFERENCES).map(({ url }) => asText(url));
+  for (const url of others) if (url !== "" && !byUrl.has(url)) byUrl.set(url, { url, tags: [] });
   return [...byUrl.values()];
 }

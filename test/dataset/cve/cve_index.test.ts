@@ -24,6 +24,12 @@ const score = fc.integer({ min: 0, max: 20 }).map((half) => half / 2);
 const probability = fc.integer({ min: 0, max: 200 }).map((step) => step / 200);
 const time = fc.integer({ min: 0, max: 60 }).map((day) => START + day * DAY);
 const cwe = fc.constantFrom("CWE-79", "CWE-89", "CWE-787");
+// Some are common enough to be kept as sets, and the rest as lists.
+const word = fc.oneof(
+  { arbitrary: fc.constant("flaw"), weight: 20 },
+  fc.constantFrom("Heap", "race"),
+  fc.nat(30).map((n) => `w${n}x`),
+);
 const id = fc.tuple(fc.integer({ min: 2019, max: 2024 }), fc.integer({ min: 9900, max: 10_100 })).map(([y, n]) =>
   `CVE-${y}-${n}`
 );
@@ -31,7 +37,13 @@ const id = fc.tuple(fc.integer({ min: 2019, max: 2024 }), fc.integer({ min: 9900
 const record = fc.record({
   vendor: fc.constantFrom(...VENDORS),
   vendors: fc.subarray(VENDORS, { maxLength: 2 }),
-  description: fc.string({ unit: "grapheme", maxLength: 5 }),
+  description: fc.tuple(
+    fc.string({ unit: fc.constantFrom("é", "😀", '"'), maxLength: 5 }),
+    fc.array(word, { maxLength: 4 }),
+  )
+    .map((parts) => parts.flat().join(" ")),
+  products: fc.subarray(["Big Box", "widget"]),
+  kev_date_added: fc.oneof(time.map((at) => new Date(at).toISOString().slice(0, 10)), fc.constant("")),
   cvss_score: fc.option(score),
   epss: maybe(probability, 5),
   cisa_kev: fc.boolean(),
@@ -46,6 +58,10 @@ const record = fc.record({
 }).map((fields) => ({ ...fields, severity: severityOf(fields.cvss_score, "3.1") }));
 
 const FILTERS = {
+  text: fc.array(fc.oneof(word, fc.constantFrom("heap", "box", "GLOBEX", "absent")), { minLength: 1, maxLength: 2 })
+    .map((words) => words.join(" ")),
+  product: fc.constantFrom("big_box", "WIDGET", "box"),
+  kevAddedAfter: time,
   vendor: fc.constantFrom("ACME-CORP", "globex", "Initech", "acme", "nobody"),
   severity: fc.constantFrom(...SEVERITIES),
   cvssMin: score,
@@ -63,6 +79,12 @@ const FILTERS = {
 function passes(item: CveRecord, stored: Records[string] = {}, filter: CveFilter): boolean {
   const plain = (name: string) => name.toLowerCase().replace(/[ _-]/g, " ");
   const tests: { [K in keyof Required<CveFilter>]: (value: Required<CveFilter>[K]) => boolean } = {
+    text: (text) => {
+      const words = plain([item.description, item.vendor, stored.vendors ?? [], item.products].flat().join(" "));
+      return plain(text).split(" ").every((word) => words.split(" ").includes(word));
+    },
+    product: (name) => item.products.map(plain).includes(plain(name)),
+    kevAddedAfter: (after) => Date.parse(item.kev_date_added) > after,
     vendor: (name) => [item.vendor, ...stored.vendors ?? []].map(plain).includes(plain(name)),
     severity: (severity) => item.severity === severity,
     cvssMin: (bound) => item.cvss_score !== null && item.cvss_score >= bound,
@@ -79,7 +101,7 @@ function passes(item: CveRecord, stored: Records[string] = {}, filter: CveFilter
   return Object.entries(filter).every(([name, value]) => tests[name as keyof CveFilter](value as never));
 }
 
-test.each([1, 32, 33, 700])("every combination of filters equals a plain filter, over %i records", async (size) => {
+test.each([1, 32, 33, 700])("any combination of filters equals a plain filter, over %i records", async (size) => {
   const rows = fc.uniqueArray(fc.tuple(id, record), {
     selector: ([id]) => id,
     minLength: size + 20,
@@ -106,9 +128,13 @@ test.each([1, 32, 33, 700])("every combination of filters equals a plain filter,
     offset: fc.oneof(fc.constant(0), fc.nat(size + 25), fc.nat(30)),
     limit: fc.integer({ min: 1, max: 9 }),
   });
-  const samples = fc.sample(fc.tuple(fc.record(FILTERS), page), { seed: size, numRuns: 2 ** names.length + 200 });
-  for (const [subset, [values, range]] of samples.entries()) {
-    const chosen = subset < 2 ** names.length ? names.filter((_, bit) => subset >> bit & 1) : ["changedAfter" as const];
+  const choice = fc.oneof(
+    fc.subarray(names),
+    fc.subarray(names, { maxLength: 3 }),
+    fc.constant(["changedAfter" as const]),
+  );
+  const samples = fc.sample(fc.tuple(choice, fc.record(FILTERS), page), { seed: size, numRuns: 1800 });
+  for (const [chosen, values, range] of samples) {
     const filter = Object.fromEntries(chosen.map((name) => [name, values[name]]));
     const expected = everything.filter((item) => passes(item, records[item.cve_id], filter));
     expect(list(filter, range), JSON.stringify({ filter, range }))

@@ -2,7 +2,7 @@ import process from "node:process";
 import { Command, type Option } from "commander";
 
 /** Options that mean something else in each command, or that waive a safeguard, are never taken from a variable. */
-const TYPED_ONLY = /^--(version|name|out|format|from-stdin|sequence|base|to|allow-.*)$/;
+const TYPED_ONLY = /^--(version|name|out|format|script|from-stdin|sequence|base|to|allow-.*)$/;
 
 const OFF = /^(0|false|no|off)$/i;
 
@@ -14,7 +14,8 @@ export class CommandWithVariables extends Command {
 
   override addOption(option: Option): this {
     const name = `REDOUBT_${option.name().toUpperCase().replaceAll("-", "_")}`;
-    const isTaken = option.long && !option.envVar && !TYPED_ONLY.test(option.long) &&
+    // REDOUBT_HOST is the server's address, and must not switch on `scan --host`.
+    const isTaken = option.long && !option.envVar && !TYPED_ONLY.test(option.long) && option.flags !== "--host" &&
       !isUnset(option, process.env[name]);
     return super.addOption(isTaken ? option.env(name) : option);
   }

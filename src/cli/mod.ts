@@ -5,6 +5,7 @@ import { VERSION } from "../platform/mod.ts";
 import { addAllow } from "./allow.ts";
 import { addBackup } from "./backup.ts";
 import { addBlocklist } from "./blocklist.ts";
+import { addCollect } from "./collect.ts";
 import { addDemo } from "./demo.ts";
 import { addDoctor } from "./doctor.ts";
 import { CommandWithVariables } from "./environment.ts";
@@ -32,7 +33,7 @@ function createProgram(): Command {
     .enablePositionalOptions()
     .configureOutput({ outputError: (text, write) => write(`${printable(text).trim()}\n`) })
     .exitOverride();
-  for (const add of [addDemo, addInit, addServe, addStatus, addDoctor, addHealth, addScan]) add(program);
+  for (const add of [addDemo, addInit, addServe, addStatus, addDoctor, addHealth, addCollect, addScan]) add(program);
   const snapshot = program.command("snapshot").description("make, check and install snapshots");
   for (const add of [addKeygen, addFetch, addBuild, addVerify, addDiff, addPublish, addStoreCommands]) add(snapshot);
   for (const add of [addTrust, addKey, addBlocklist, addAllow, addBackup, addWorker]) add(program);

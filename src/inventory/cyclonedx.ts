@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Work } from "../base/mod.ts";
 import type { Component, InventorySubject } from "../model/mod.ts";
+import { fieldsOf, unreadOf } from "./cyclonedx_properties.ts";
 import { check } from "./errors.ts";
 import type { Listing } from "./listing.ts";
 import { type Entry, listingOf, requireFewEntries } from "./sbom_entries.ts";
@@ -8,9 +9,10 @@ import { type Entry, listingOf, requireFewEntries } from "./sbom_entries.ts";
 const text = z.string().trim().nullish().transform((value) => value ?? "");
 const organisation = z.object({ name: text }).nullish();
 const children = z.array(z.unknown()).nullish();
+const propertyList = z.array(z.object({ name: text, value: z.unknown().optional() })).nullish();
 
 const documentSchema = z.object({
-  metadata: z.object({ component: z.unknown().optional() }).nullish(),
+  metadata: z.object({ component: z.unknown().optional(), properties: propertyList }).nullish(),
   components: children,
 });
 
@@ -25,7 +27,7 @@ const componentSchema = z.object({
   publisher: text,
   manufacturer: organisation,
   supplier: organisation,
-  properties: z.array(z.object({ name: text, value: z.unknown().optional() })).nullish(),
+  properties: propertyList,
   evidence: z.object({ occurrences: z.array(z.object({ location: text })).nullish() }).nullish(),
   components: children,
 });
@@ -51,7 +53,8 @@ export function* readCycloneDx(document: unknown, maxEntries: number): Work<List
   }
   goVersions.delete("");
   for (const version of goVersions) entries.push({ kind: "package", component: goStandardLibrary(version) });
-  return listingOf(entries, subject ? subjectOf(check(componentSchema, subject, "metadata.component")) : undefined);
+  const described = subject ? subjectOf(check(componentSchema, subject, "metadata.component")) : undefined;
+  return { ...listingOf(entries, described), unread: unreadOf(metadata?.properties ?? []) };
 }
 
 function subjectOf({ type, name, version, purl, "bom-ref": bomRef }: Listed): InventorySubject {
@@ -81,6 +84,7 @@ function entryOf(listed: Listed): Entry {
         ...properties(listed, /^syft:location:\d+:path$|^aquasecurity:trivy:FilePath$/),
       ].filter(Boolean),
       ...sourcePackage(listed),
+      ...fieldsOf(listed.properties ?? []),
     },
   };
 }

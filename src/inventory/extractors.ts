@@ -1,4 +1,17 @@
 import type { Extractor } from "./extractor.ts";
+import { goBinary } from "./programs/go_binary.ts";
+import { jar, unpackedJar } from "./programs/jar.ts";
+import { apk } from "./system/apk.ts";
+import { dpkg } from "./system/dpkg.ts";
+import { rpm } from "./system/rpm.ts";
 
 /** Every extractor. A file goes to the first that wants it. */
-export const EXTRACTORS: Extractor[] = [];
+export const EXTRACTORS: Extractor[] = [
+  dpkg,
+  apk,
+  rpm,
+  jar,
+  unpackedJar,
+  // Last, since it wants any executable file.
+  goBinary,
+];

@@ -1,12 +1,12 @@
 /** From what a file lists to an inventory. Every reader's result takes this way. */
 import type { Work } from "../base/mod.ts";
-import type { Component, Inventory, Package } from "../model/mod.ts";
+import type { Component, Inventory, ListedComponent, Package, Warning } from "../model/mod.ts";
 import { packageId } from "../naming/mod.ts";
 import { packageOf, withResolvedNames } from "./package.ts";
 
 /** What a reader found, in the file's own words. */
-export interface Listing extends Partial<Omit<Inventory, "packages">> {
-  components: Component[];
+export interface Listing extends Partial<Omit<Inventory, "packages" | "owned">> {
+  components: ListedComponent[];
   /** They are a scan request's, and go to the scan just as the API would get them: not renamed, and not merged. */
   isRequest?: true;
 }
@@ -23,22 +23,29 @@ export function* inventoryOf(listing: Listing, options: InventoryOptions = {}): 
   const { components, os, subject, unread = [], warnings = [], isRequest } = listing;
   const release = os && [os.name, os.version].filter(Boolean).join("-");
   const packages: Package[] = [];
-  for (const component of components) {
+  const owned: Inventory["owned"] = [];
+  for (const { owner, ...component } of components) {
     const named = isRequest && (component.product || !(component.purl || component.cpe))
       ? component
       : compact(withResolvedNames(component));
-    packages.push(completed(named, { ...options, release }));
+    const pkg = completed(named, { ...options, release });
+    if (owner) owned.push({ ...pkg, listed: { ...pkg.listed, owner } });
+    else packages.push(pkg);
     yield;
   }
   if (isRequest) return { packages, unread, warnings };
   const distinct = withDistinctSlugs(yield* mergeRepeats(packages));
   const repeats = packages.length - distinct.length;
+  const notes: Warning[] = [];
+  if (owned.length > 0) notes.push({ code: "owned_packages", names: owned.map(({ product }) => product) });
+  if (repeats > 0) notes.push({ code: "repeats", repeats, total: packages.length });
   return {
     packages: distinct,
+    ...owned.length > 0 && { owned },
     os,
     subject,
     unread,
-    warnings: repeats > 0 ? [...warnings, { code: "repeats", repeats, total: packages.length }] : warnings,
+    warnings: [...warnings, ...notes],
   };
 }
 

@@ -4,3 +4,8 @@ export { readSbom } from "./json.ts";
 export { inventoryOf, type InventoryOptions, type Listing } from "./listing.ts";
 export { packageOf } from "./package.ts";
 export { sameVersion } from "./versions.ts";
+export { cycloneDxOf } from "./cyclonedx_writer.ts";
+export { readHost } from "./host.ts";
+export { problemOf } from "./problem.ts";
+export { readTarget, type TargetOptions } from "./target.ts";
+export { WINDOWS_SCRIPT } from "./windows_script.ts";

@@ -18,16 +18,19 @@ export interface ZipMember {
   content(): Promise<Content>;
 }
 
+/** A path, bytes, or something that is read by position, such as a file inside an image. */
+export type ZipSource = string | Uint8Array | { size: number; read(start: number, length: number): Buffer };
+
 const DIRECTORY_ENTRY = 0x02014b50;
 const [STORED, DEFLATED] = [0, 8];
 const HELD_WHOLE = 4 << 20;
 
 /**
- * The files of a ZIP archive, given as a path or as bytes. Only members whose content is asked for are unpacked, and
+ * The files of a ZIP archive. Only members whose content is asked for are unpacked, and
  * they count against `budget`: pass the outer archive's for a nested one. Failures are clauses, such as "the ZIP archive
  * is truncated", for the caller to add the file's name to.
  */
-export async function* zipMembers(source: string | Uint8Array, budget?: InflationBudget): AsyncGenerator<ZipMember> {
+export async function* zipMembers(source: ZipSource, budget?: InflationBudget): AsyncGenerator<ZipMember> {
   using archive = new Archive(source);
   budget ??= new InflationBudget(archive.size);
   for await (const [zip, entry] of directoryOf(archive)) {
@@ -44,11 +47,11 @@ export async function* zipMembers(source: string | Uint8Array, budget?: Inflatio
 /** Reads synchronously: yauzl's own readers wait for the event loop four times for each member. */
 class Archive extends yauzl.RandomAccessReader implements Disposable {
   readonly size: number;
-  readonly #source: FileReader | Uint8Array;
+  readonly #source: FileReader | Exclude<ZipSource, string>;
 
-  constructor(source: string | Uint8Array) {
+  constructor(source: ZipSource) {
     super();
-    this.size = typeof source === "string" ? statSync(source).size : source.length;
+    this.size = typeof source === "string" ? statSync(source).size : "size" in source ? source.size : source.length;
     this.#source = typeof source === "string" ? new FileReader(source) : source;
   }
 
@@ -56,6 +59,7 @@ class Archive extends yauzl.RandomAccessReader implements Disposable {
     if (start + length > this.size) throw new Error("it ends too early");
     const source = this.#source;
     if (source instanceof Uint8Array) return Buffer.from(source.buffer, source.byteOffset + start, length);
+    if (!(source instanceof FileReader)) return source.read(start, length);
     const bytes = Buffer.allocUnsafe(length);
     source.readInto(bytes, 0, start, start + length);
     return bytes;
@@ -129,11 +133,15 @@ async function* streamOf(entry: yauzl.Entry, start: number, archive: Archive): A
   }
   let [size, crc] = [0, 0];
   const isDeflated = entry.compressionMethod === DEFLATED;
-  for await (const chunk of isDeflated ? through(packed(), createInflateRaw({ chunkSize: CHUNK_SIZE })) : packed()) {
-    size += chunk.length;
-    if (size > entry.uncompressedSize) throw damaged(entry);
-    crc = crc32(chunk, crc);
-    yield chunk;
+  try {
+    for await (const chunk of isDeflated ? through(packed(), createInflateRaw({ chunkSize: CHUNK_SIZE })) : packed()) {
+      size += chunk.length;
+      if (size > entry.uncompressedSize) throw damaged(entry);
+      crc = crc32(chunk, crc);
+      yield chunk;
+    }
+  } catch (cause) {
+    throw damaged(entry, cause);
   }
   if (size !== entry.uncompressedSize || crc !== entry.crc32) throw damaged(entry);
 }

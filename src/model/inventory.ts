@@ -34,6 +34,12 @@ export interface Package {
   listed: Component;
 }
 
+/** An entry as a reader gives it. */
+export interface ListedComponent extends Component {
+  /** The distribution's package that installed it. */
+  owner?: string;
+}
+
 export interface OperatingSystem {
   /** Such as `debian` and `12.4`. */
   name: string;
@@ -59,6 +65,8 @@ export interface UnreadFile {
 
 export interface Inventory {
   packages: Package[];
+  /** Libraries that are part of a distribution's package. They are not scanned: that package is. */
+  owned?: (Package & { listed: ListedComponent })[];
   os?: OperatingSystem;
   subject?: InventorySubject;
   unread: UnreadFile[];

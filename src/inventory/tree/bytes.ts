@@ -1,6 +1,7 @@
 /** Bytes that are read by position, so that a large file costs only the parts that are looked at. */
 import { Buffer } from "node:buffer";
 import { readSync } from "node:fs";
+import { CHUNK_SIZE } from "../../io/mod.ts";
 import { invalid } from "../errors.ts";
 
 export interface ByteSource {
@@ -9,7 +10,7 @@ export interface ByteSource {
   read(start: number, length: number): Buffer;
 }
 
-function truncated(): Error {
+export function truncated(): Error {
   return invalid("It is cut short or damaged. Copy it again.");
 }
 
@@ -47,4 +48,31 @@ export function partOf(source: ByteSource, offset: number, size: number): ByteSo
 /** The first `length` bytes, or all if there are fewer. */
 export function startOf(source: ByteSource, length: number): Buffer {
   return source.read(0, Math.min(length, source.size));
+}
+
+/** For many small reads that lie close together, such as an archive's headers. */
+export function buffered(source: ByteSource, windowSize = 1 << 15): ByteSource {
+  let [from, window]: [number, Buffer] = [0, Buffer.alloc(0)];
+  return bounded(source.size, (start, length) => {
+    if (length >= windowSize) return source.read(start, length);
+    if (start < from || start + length > from + window.length) {
+      [from, window] = [start, source.read(start, Math.min(windowSize, source.size - start))];
+    }
+    return window.subarray(start - from, start - from + length);
+  });
+}
+
+/** The text from `start` up to the next zero byte, or to the end. */
+export function zeroEndedText(bytes: Buffer, start: number, end = bytes.length): string {
+  const zero = bytes.subarray(start, end).indexOf(0);
+  return bytes.toString("utf8", start, zero < 0 ? end : start + zero);
+}
+
+/** All of it, piece by piece. `onRead` is told the size of each. */
+export async function* chunksOf(source: ByteSource, onRead?: (bytes: number) => void): AsyncGenerator<Buffer> {
+  for (let at = 0; at < source.size; at += CHUNK_SIZE) {
+    const chunk = source.read(at, Math.min(CHUNK_SIZE, source.size - at));
+    onRead?.(chunk.length);
+    yield chunk;
+  }
 }

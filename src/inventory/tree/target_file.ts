@@ -32,6 +32,12 @@ export class TargetFile implements ByteSource {
     });
   }
 
+  /** The file that `path` leads to. */
+  static in(tree: FileTree, path: string): TargetFile | undefined {
+    const found = resolve(tree, path);
+    return found?.node.kind === "file" ? new TargetFile(found.path, found.node, tree) : undefined;
+  }
+
   get size(): number {
     return this.#node.size;
   }
@@ -58,7 +64,6 @@ export class TargetFile implements ByteSource {
   /** Another file, by its path from this one's folder, such as `../pom.xml`. There is none outside the target. */
   beside(path: string): TargetFile | undefined {
     const from = path.startsWith("/") ? "" : this.path.slice(0, -this.name.length);
-    const found = this.#tree && resolve(this.#tree, from + path);
-    return found?.node.kind === "file" ? new TargetFile(found.path, found.node, this.#tree) : undefined;
+    return this.#tree && TargetFile.in(this.#tree, from + path);
   }
 }

@@ -15,6 +15,14 @@ export const INVENTORY_WARNINGS = {
   bare_files: ({ names }: { names: string[] }) =>
     `Files with no version, purl or CPE can't be scanned: ${some(names.map(quote))}.`,
   not_installed: ({ names }: { names: string[] }) => `Packages that are not installed were left out: ${some(names)}.`,
+  owned_packages: ({ names }: { names: string[] }) =>
+    `Libraries that the distribution installed are judged as part of its packages: ${some(names, 3)}.`,
+  archives_not_opened: ({ names }: { names: string[] }) =>
+    `Archives inside the target were not opened; scan each that matters on its own: ${some(names.map(quote), 3)}.`,
+  links_outside: ({ names }: { names: string[] }) =>
+    `Links that lead out of the target were not followed: ${some(names.map(quote), 3)}.`,
+  host_folders: ({ names }: { names: string[] }) =>
+    `Only ${names.join(", ")} were searched. For software elsewhere, or in containers, give its folder or image.`,
   damaged_versions: (values: Cells) =>
     `A spreadsheet seems to have turned versions into dates or numbers, so they were not used: ${someCells(values)}. ` +
     "Format the column as text and type them again; if one is right as it is, put an apostrophe before it.",

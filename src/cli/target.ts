@@ -1,0 +1,73 @@
+/** What `scan` and `collect` read: a target, or this host. */
+import { statSync } from "node:fs";
+import process from "node:process";
+import type { Command } from "commander";
+import { RedoubtError } from "../base/mod.ts";
+import { type InventoryOptions, problemOf, readHost, readTarget, type TargetOptions } from "../inventory/mod.ts";
+import { type Inventory, warningText } from "../model/mod.ts";
+import { showProgress } from "./progress.ts";
+
+/** Work that ends sooner shows no progress. */
+const QUIET_MS = 1000;
+
+export interface TargetFlags extends InventoryOptions {
+  host?: boolean;
+}
+
+export interface LoadedTarget {
+  inventory: Inventory;
+  /** What a report calls it. */
+  file: string;
+  isFolder: boolean;
+}
+
+export function addTarget(command: Command): Command {
+  return command
+    .argument("[target]", "a folder, an image, an archive, a program, a lockfile, an SBOM or a list; - for stdin")
+    .option("--host", "read this machine: its packages, its programs and its running kernel")
+    .option("--distro <release>", "the release that the system's packages are from, such as debian-12")
+    .option("--vendor <name>", "the vendor or ecosystem of components that name none, such as npm");
+}
+
+/** `verb` is the command's name, for its errors. */
+export async function loadTarget(verb: string, target: string | undefined, flags: TargetFlags): Promise<LoadedTarget> {
+  if ((target === undefined) === !flags.host) {
+    throw new RedoubtError("usage", `Give one thing to ${verb}: a target, or --host.`);
+  }
+  using progress = progressOnTerminal();
+  const options = { ...flags, progress: progress.update };
+  try {
+    const inventory =
+      await (target === undefined ? readHost(options) : readTarget(target === "-" ? process.stdin : target, options));
+    requireComponents(inventory);
+    const isFolder = target !== undefined && inventory.subject?.type !== "container" &&
+      statSync(target, { throwIfNoEntry: false })?.isDirectory() === true;
+    return { inventory, file: target ?? inventory.subject!.name, isFolder };
+  } catch (cause) {
+    const name = target === undefined ? "this host" : target === "-" ? "standard input" : `"${target}"`;
+    throw new RedoubtError("invalid_inventory", `Cannot ${verb} ${name}: ${problemOf(cause)}`, { cause });
+  }
+}
+
+/** An empty report would read as a clean one. */
+function requireComponents({ packages, unread, warnings }: Inventory): void {
+  if (packages.length > 0) return;
+  const causes = [
+    ...unread.slice(0, 5).map(({ location, problem }) => `${location}: ${problem}`),
+    ...unread.length > 5 ? [`${unread.length - 5} more files could not be read.`] : [],
+    ...warnings.map(warningText),
+  ];
+  const advice = unread.length > 0 ? [] : ["Check the tool that made it."];
+  throw new Error(["It lists no components.", ...causes, ...advice].join(" "));
+}
+
+function progressOnTerminal(): { update: TargetOptions["progress"] } & Disposable {
+  const start = performance.now();
+  let bar: ReturnType<typeof showProgress> | undefined;
+  return {
+    update(...state): void {
+      if (process.stderr.isTTY && performance.now() - start > QUIET_MS) (bar ??= showProgress()).update(...state);
+    },
+    [Symbol.dispose]: () => bar?.[Symbol.dispose](),
+  };
+}

@@ -6,11 +6,13 @@ import { addAllow } from "./allow.ts";
 import { addBackup } from "./backup.ts";
 import { addBlocklist } from "./blocklist.ts";
 import { addCollect } from "./collect.ts";
+import { addCve } from "./cve.ts";
 import { addDemo } from "./demo.ts";
 import { addDoctor } from "./doctor.ts";
 import { CommandWithVariables } from "./environment.ts";
 import { addHealth } from "./health.ts";
 import { addInit } from "./init.ts";
+import { addIp } from "./ip.ts";
 import { addKey } from "./key.ts";
 import { watchStandardStreams } from "./output.ts";
 import { addScan } from "./scan.ts";
@@ -33,7 +35,9 @@ function createProgram(): Command {
     .enablePositionalOptions()
     .configureOutput({ outputError: (text, write) => write(`${printable(text).trim()}\n`) })
     .exitOverride();
-  for (const add of [addDemo, addInit, addServe, addStatus, addDoctor, addHealth, addCollect, addScan]) add(program);
+  for (const add of [addDemo, addInit, addServe, addStatus, addDoctor, addHealth, addCollect, addScan, addCve, addIp]) {
+    add(program);
+  }
   const snapshot = program.command("snapshot").description("make, check and install snapshots");
   for (const add of [addKeygen, addFetch, addBuild, addVerify, addDiff, addPublish, addStoreCommands]) add(snapshot);
   for (const add of [addTrust, addKey, addBlocklist, addAllow, addBackup, addWorker]) add(program);

@@ -1,9 +1,10 @@
 /** The morning's questions, asked of the API and with `redoubt cve` and `redoubt ip`. */
+import { Buffer } from "node:buffer";
 import { fileURLToPath } from "node:url";
 import { beforeAll, describe, expect, test } from "vitest";
 import { createKey } from "../../src/access/mod.ts";
 import { cpeMatch, kevCatalogue, nvdCve, nvdFeed } from "../support/fixtures.ts";
-import { start, tempDir } from "../support/program.ts";
+import { run, start, tempDir } from "../support/program.ts";
 import { openSite, outcome, redoubt, type Site } from "./site.ts";
 import { ipSources } from "./sources.ts";
 
@@ -99,6 +100,41 @@ describe("the API", () => {
   });
 });
 
+describe.concurrent.each(["--data", "--server"])("with %s", (option) => {
+  const ask = (args: string[], input?: string | Uint8Array) =>
+    run([...args, option, option === "--data" ? site.data : site.server.url], {
+      input,
+      env: { REDOUBT_API_KEY: site.pro },
+    });
+  const json = async (args: string[], input?) => JSON.parse((await ask([...args, "--json"], input)).stdout);
+
+  test("cve shows a record, by its own id or another", async ({ expect }) => {
+    const { changed_at: _changed, logo_base64: _logo, ...record } = (await site.call(`/cve/${LOGGER}`)).body;
+    expect(await json(["cve", LOGGER.toLowerCase()])).toEqual(record);
+    const { stdout } = await ask(["cve", ALIAS]);
+    expect(stdout).toContain("yes, added 2024-03-01, due 2024-03-22, used by ransomware");
+    expect(stdout).not.toContain("\u001b");
+    expect(await json(["cve", NO_CVE.toUpperCase()])).toMatchObject({ advisory_id: NO_CVE, summary: "Reads any file" });
+  });
+
+  test("cve lists what is in KEV first, says what it left out, and fails on an unknown id", async ({ expect }) => {
+    expect((await ask(["cve", "log4j", "--limit", "1"])).stdout).toMatch(new RegExp(`${LOGGER}.*KEV[^]*1 of 2 CVEs`));
+    for (const id of ["CVE-2000-0001", "GHSA-xxxx-xxxx-xxxx"]) {
+      expect(await ask(["cve", id])).toMatchObject({ status: 1, stderr: expect.stringContaining(`${id} is not in`) });
+    }
+  });
+
+  test("ip reads arguments and a log, and a private address is no threat", async ({ expect }) => {
+    const log = "\ufefffrom 198.51.100.9:22 to 10.1.2.3\r\nfrom 198.51.100[.]9 to 192.0.2.1";
+    expect(await json(["ip", "203.0.113[.]7:443", "-"], Buffer.from(log, "utf16le"))).toMatchObject({
+      checked: 4,
+      listed: [{ ip: "203.0.113.7", malware_families: ["Emotet"] }, { network: "198.51.100.0/24", seen: 2 }],
+      unlisted: ["10.1.2.3", "192.0.2.1"],
+    });
+    expect(await ask(["ip", "-"], "nothing")).toMatchObject({ status: 1, stdout: "" });
+  });
+});
+
 test("a change to a new field is a change to the record", async () => {
   const { as_of } = (await site.call("/cve?q=log4j")).body;
   await site.install(sources("2024-03-29"));
@@ -117,4 +153,5 @@ test("a snapshot of format 1 has the new fields empty, and refuses the new filte
   for (const query of ["q=log4j", "product=log4j", "kev_added_since=2020-01-01"]) {
     expect(await list(query)).toMatchObject({ code: "no_data", message: expect.stringContaining("earlier release") });
   }
+  expect(await run(["cve", "log4j", "--data", data])).toMatchObject({ status: 1, stdout: "" });
 });

@@ -13,16 +13,20 @@ export const DATA = fileURLToPath(new URL("../../../shared/data", import.meta.ur
 /** Long enough for whichever test asks first, and so does the building. */
 export const REAL_DATA_TIMEOUT_MS = 600_000;
 
-/** Set REDOUBT_TEST_REAL_DIR to keep the build between runs. */
-const home = process.env.REDOUBT_TEST_REAL_DIR ?? join(process.env.REDOUBT_TEST_TEMP_DIR!, "real");
+/** Set REDOUBT_TEST_REAL_DIR to keep the builds between runs. */
+const root = process.env.REDOUBT_TEST_REAL_DIR ?? join(process.env.REDOUBT_TEST_TEMP_DIR!, "real");
 
-const paths = {
+/** The folders that each snapshot is built from. Each build takes minutes of CI, so there are only these two. */
+const FOLDERS = { upstream: ["upstream", "threat-ip"], advisories: ["upstream", "advisories"] };
+type Which = keyof typeof FOLDERS;
+
+const pathsIn = (home: string) => ({
   snapshot: join(home, "main-1.snapshot.zip"),
   signingKey: join(home, "keys/signing.key"),
   publicKey: join(home, "keys/signing.pub"),
   /** Holds the snapshot, imported. Tests may scan against it, and must not import into it or serve it. */
   dataDir: join(home, "data"),
-};
+});
 
 async function must(args: string[]): Promise<string> {
   const { status, stdout, stderr } = await run(args);
@@ -30,9 +34,10 @@ async function must(args: string[]): Promise<string> {
   return stdout;
 }
 
-async function build(): Promise<BuildReport> {
+async function build(home: string, folders: string[]): Promise<BuildReport> {
+  const paths = pathsIn(home);
   await must(["snapshot", "keygen", "--out", join(home, "keys")]);
-  const sources = [join(DATA, "upstream"), join(DATA, "threat-ip")];
+  const sources = folders.map((folder) => join(DATA, folder));
   const report = await must([
     "snapshot",
     "build",
@@ -48,7 +53,7 @@ async function build(): Promise<BuildReport> {
   return JSON.parse(report);
 }
 
-function isFirstToAsk(): boolean {
+function isFirstToAsk(home: string): boolean {
   try {
     mkdirSync(home);
     return true;
@@ -57,23 +62,27 @@ function isFirstToAsk(): boolean {
   }
 }
 
-/** A snapshot of all of `upstream/` and `threat-ip/`, built and imported by the real program. */
-export async function realSnapshot(): Promise<typeof paths & { report: BuildReport }> {
+/** A snapshot of all of `upstream/`, with `threat-ip/` or with `advisories/`, built and imported by the real program. */
+export async function realSnapshot(which: Which = "upstream") {
+  const home = which === "upstream" ? root : `${root}-${which}`;
   const [outcome, done] = [join(home, "outcome.json"), join(home, "done")];
-  if (isFirstToAsk()) {
-    const result = await build().then((report) => ({ report }), (error) => ({ error: error.message }));
+  if (isFirstToAsk(home)) {
+    const result = await build(home, FOLDERS[which]).then(
+      (report) => ({ report }),
+      (error) => ({ error: error.message }),
+    );
     writeFileSync(outcome, JSON.stringify(result));
     mkdirSync(done);
   }
   while (!existsSync(done)) await setTimeout(250);
   const { report, error } = JSON.parse(readFileSync(outcome, "utf8"));
   if (error) throw new Error(error);
-  return { ...paths, report };
+  return { ...pathsIn(home), report: report as BuildReport };
 }
 
 /** The same, open in the test's own process. */
-export async function realDataset() {
-  const { dataDir, report } = await realSnapshot();
+export async function realDataset(which?: Which) {
+  const { dataDir, report } = await realSnapshot(which);
   const columns = readdirSync(dataDir, { recursive: true, encoding: "utf8" }).find((file) =>
     file.endsWith("cves.columns")
   );

@@ -50,7 +50,7 @@ const UPSTREAM_CHECKS: Record<string, Check> = {
   },
   async inventories(dataset, data): Promise<void> {
     for (const name of readdirSync(join(data, "inventories")).filter((name) => name !== "README.md")) {
-      const inventory = readInventory(readFileSync(join(data, "inventories", name)));
+      const inventory = await readInventory(readFileSync(join(data, "inventories", name)));
       const { checked, matched_cves, advisories, unchecked } = await scanInventory(dataset, inventory);
       const reasons = [...new Set(unchecked.map(({ reason }) => reason))]
         .map((reason) => `, ${unchecked.filter((each) => each.reason === reason).length} ${reason}`);

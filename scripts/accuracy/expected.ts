@@ -52,7 +52,7 @@ export function outcomeIn({ results, advisories, undecided = [], unchecked }: Sc
 
 async function outcomeOfFile(dataset: Dataset, file: string, id: string): Promise<Outcome> {
   try {
-    return outcomeIn(await scanInventory(dataset, readInventory(readFileSync(file))), id);
+    return outcomeIn(await scanInventory(dataset, await readInventory(readFileSync(file))), id);
   } catch (error) {
     if (error instanceof RedoubtError) return { kind: "refused" };
     throw error;

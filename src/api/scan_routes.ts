@@ -2,11 +2,13 @@ import { z } from "zod";
 import type { SlotClaim } from "../access/mod.ts";
 import type { Appliance, Served } from "../appliance/mod.ts";
 import { codeOf, messageOf, paced, type Work } from "../base/mod.ts";
-import { inventoryOf, readSbom } from "../inventory/mod.ts";
+import { inventoryOf, isSmallText, readUpload } from "../inventory/mod.ts";
 import {
   type Component,
   componentSchema,
+  fileQuerySchema,
   type Inventory,
+  MAX_COMPONENTS,
   pinQuerySchema,
   sbomQuerySchema,
   sbomSenderSchema,
@@ -17,7 +19,7 @@ import {
 } from "../model/mod.ts";
 import { answerOf } from "../report/mod.ts";
 import { scan, type ScanLimits } from "../scan/mod.ts";
-import type { BodyReader } from "./body.ts";
+import type { Body, BodyReader } from "./body.ts";
 import { liveSnapshot, requirePart, requirePinned } from "./data.ts";
 import type { HeldAnswers } from "./held_answers.ts";
 import { readQuery, validate } from "./input.ts";
@@ -40,21 +42,49 @@ const REQUEST_LIMITS: ScanLimits = { findings: 200_000, comparisons: 10_000_000 
 /** Findings take memory, so a small body with more than these starts again as a large scan. */
 const SMALL_SCAN_LIMITS: ScanLimits = { ...REQUEST_LIMITS, findings: 20_000 };
 
-/** Errors of the scan and of the SBOM reader that are the client's to mend. */
-const CLIENT_FAULTS = new Set(["too_many_findings", "invalid_inventory"]);
+/** Errors of the scan and of the readers that are the client's to mend. */
+const CLIENT_FAULTS = new Set([
+  "too_many_findings",
+  "invalid_inventory",
+  "invalid_json",
+  "json_too_deep",
+  "json_too_large",
+]);
 
-const sbomSchema = z.looseObject({}).describe("A CycloneDX or SPDX document, as JSON");
+const sbomSchema = z.looseObject({}).describe("An SBOM or a lockfile, as JSON");
 
-/** Where a kind of scan has its fingerprint and its components. */
+/** How a kind of scan gets its body, and where that has its fingerprint and its components. */
 interface Reading {
-  fingerprint(document: unknown): string;
-  inventory(document: unknown): Promise<Inventory>;
+  receive(): Promise<Body>;
+  isSmall(bytes: Uint8Array): boolean;
+  open(bytes: Uint8Array): { fingerprint: string; inventory(): Promise<Inventory> };
 }
 
-const OWN_FORMAT: Reading = {
-  fingerprint: (document) => validate(scanSenderSchema, document).fingerprint,
-  inventory: (document) => paced(readRequest(document)),
-};
+function requestReading(call: Call, bodies: BodyReader): Reading {
+  return {
+    receive: () => bodies.read(call),
+    isSmall: (bytes) => bytes.length <= LARGE_BODY_BYTES,
+    open(bytes): ReturnType<Reading["open"]> {
+      const document = parseBody(bytes);
+      return { ...validate(scanSenderSchema, document), inventory: () => paced(readRequest(document)) };
+    },
+  };
+}
+
+function fileReading(call: Call, bodies: BodyReader, fingerprint: string): Reading {
+  const { filename: name, ...options } = readQuery(fileQuerySchema, call.url);
+  const inventory = async (bytes: Uint8Array): Promise<Inventory> => {
+    const read = await readUpload(bytes, { ...options, name, maxComponents: MAX_COMPONENTS });
+    // A file's components are held to the limits of a request's.
+    await paced(checkedComponents({ components: read.packages.map(({ listed }) => listed) }));
+    return read;
+  };
+  return {
+    receive: () => bodies.readFile(call),
+    isSmall: isSmallText,
+    open: (bytes) => ({ fingerprint, inventory: () => inventory(bytes) }),
+  };
+}
 
 export function scanRoutes(
   appliance: Appliance,
@@ -66,16 +96,16 @@ export function scanRoutes(
   const run = async (call: Call, reading: Reading): Promise<Reply> => {
     // Checked now to spare the upload, and again later: a slow client must not hold a snapshot open.
     scannable(appliance, call);
-    using body = await bodies.read(call);
+    using body = await reading.receive();
     const job = async (limits: ScanLimits): Promise<Reply> => {
-      const document = parseBody(body.bytes);
-      return await inSlot(call, reading.fingerprint(document), async () => {
-        const inventory = await reading.inventory(document);
+      const opened = reading.open(body.bytes);
+      return await inSlot(call, opened.fingerprint, async () => {
+        const inventory = await opened.inventory();
         return await judge(call, scannable(appliance, call), { inventory, limits, answers });
       });
     };
     try {
-      if (body.bytes.length <= LARGE_BODY_BYTES) return await small.run(() => job(SMALL_SCAN_LIMITS));
+      if (reading.isSmall(body.bytes)) return await small.run(() => job(SMALL_SCAN_LIMITS));
     } catch (error) {
       if (!(error instanceof Refused && error.reply.code === "too_many_findings")) throw error;
     }
@@ -98,22 +128,23 @@ export function scanRoutes(
       query: pinQuerySchema,
       body: scanRequestSchema,
     },
-    answer: (call) => run(call, OWN_FORMAT),
+    answer: (call) => run(call, requestReading(call, bodies)),
   }, {
     ...common,
     path: `${API_PREFIX}/scan/sbom`,
     operation: {
       ...operation,
       id: "scanSbom",
-      summary: "Match the components of an SBOM",
+      summary: "Match the components of an SBOM, a lockfile, a list or any other file that redoubt scan reads",
       query: sbomQuerySchema,
-      body: sbomSchema,
+      body: [sbomSchema, "application/octet-stream"],
     },
     answer(call): Promise<Reply> {
       const { fingerprint = SHARED_SBOM_SLOT } = readQuery(sbomSenderSchema, call.url);
+      const reading = fileReading(call, bodies, fingerprint);
       // The slot is known before the body here, so the lack of one is reported first.
       claimSlot(call, fingerprint).settle(false, 0);
-      return run(call, { fingerprint: () => fingerprint, inventory: readBoundedSbom });
+      return run(call, reading);
     },
   }, {
     method: "POST",
@@ -168,13 +199,6 @@ function* checkedComponents(document: unknown): Work<Component[]> {
     yield;
   }
   return components;
-}
-
-/** An SBOM's components are held to the limits of a request's. */
-async function readBoundedSbom(document: unknown): Promise<Inventory> {
-  const inventory = await readSbom(document);
-  await paced(checkedComponents({ components: inventory.packages.map(({ listed }) => listed) }));
-  return inventory;
 }
 
 async function judge(

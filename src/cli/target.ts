@@ -1,10 +1,17 @@
 /** What `scan` and `collect` read: a target, or this host. */
 import { statSync } from "node:fs";
 import process from "node:process";
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { RedoubtError } from "../base/mod.ts";
-import { type InventoryOptions, problemOf, readHost, readTarget, type TargetOptions } from "../inventory/mod.ts";
-import { type Inventory, warningText } from "../model/mod.ts";
+import {
+  type InventoryOptions,
+  problemOf,
+  readHost,
+  readTarget,
+  requireComponents,
+  type TargetOptions,
+} from "../inventory/mod.ts";
+import { COLUMN_CHOICE, type Inventory, MULTILINE_MODES, parseColumnChoice } from "../model/mod.ts";
 import { showProgress } from "./progress.ts";
 
 /** Work that ends sooner shows no progress. */
@@ -26,7 +33,18 @@ export function addTarget(command: Command): Command {
     .argument("[target]", "a folder, an image, an archive, a program, a lockfile, an SBOM or a list; - for stdin")
     .option("--host", "read this machine: its packages, its programs and its running kernel")
     .option("--distro <release>", "the release that the system's packages are from, such as debian-12")
-    .option("--vendor <name>", "the vendor or ecosystem of components that name none, such as npm");
+    .option("--vendor <name>", "the vendor or ecosystem of components that name none, such as npm")
+    .option("--column <column=heading>", 'where a table has a column, as in version="Current Version"', addColumn)
+    .addOption(
+      new Option("--multiline <mode>", "keep a quoted CSV cell of several lines, or split it into rows").choices(
+        MULTILINE_MODES,
+      ),
+    );
+}
+
+function addColumn(choice: string, earlier: string[] = []): string[] {
+  if (!parseColumnChoice(choice)) throw new InvalidArgumentError(`Write ${COLUMN_CHOICE}.`);
+  return [...earlier, choice];
 }
 
 /** `verb` is the command's name, for its errors. */
@@ -47,18 +65,6 @@ export async function loadTarget(verb: string, target: string | undefined, flags
     const name = target === undefined ? "this host" : target === "-" ? "standard input" : `"${target}"`;
     throw new RedoubtError("invalid_inventory", `Cannot ${verb} ${name}: ${problemOf(cause)}`, { cause });
   }
-}
-
-/** An empty report would read as a clean one. */
-function requireComponents({ packages, unread, warnings }: Inventory): void {
-  if (packages.length > 0) return;
-  const causes = [
-    ...unread.slice(0, 5).map(({ location, problem }) => `${location}: ${problem}`),
-    ...unread.length > 5 ? [`${unread.length - 5} more files could not be read.`] : [],
-    ...warnings.map(warningText),
-  ];
-  const advice = unread.length > 0 ? [] : ["Check the tool that made it."];
-  throw new Error(["It lists no components.", ...causes, ...advice].join(" "));
 }
 
 function progressOnTerminal(): { update: TargetOptions["progress"] } & Disposable {

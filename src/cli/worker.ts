@@ -1,7 +1,9 @@
 import process from "node:process";
+import { createInterface } from "node:readline";
 import type { Command } from "commander";
 import { runBuildWorker } from "../builder/mod.ts";
-import { answerJob } from "../store/mod.ts";
+import { answerUpload } from "../inventory/mod.ts";
+import { answerJob, lowerPriority } from "../store/mod.ts";
 
 export function addWorker(parent: Command): void {
   parent.command("worker", { hidden: true })
@@ -12,6 +14,15 @@ export function addWorker(parent: Command): void {
       process.stdin.on("end", () => process.exit(1)).resume();
       const answer = await answerJob(request);
       process.stdout.write(answer, () => process.exit(0));
+    });
+  parent.command("upload-worker", { hidden: true })
+    .description("read one uploaded file for a running server")
+    .argument("<version>")
+    .action(async (version: string) => {
+      lowerPriority(process.pid);
+      for await (const line of answerUpload(version, createInterface({ input: process.stdin }))) {
+        process.stdout.write(line);
+      }
     });
   parent.command("build-worker", { hidden: true })
     .description("do jobs for a running build")

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { RedoubtError } from "../base/mod.ts";
+import { quote, RedoubtError } from "../base/mod.ts";
 
 /** `cause` is a whole sentence that does not name the file: only the caller knows where the text came from. */
 export function invalid(cause: string): RedoubtError {
@@ -15,4 +15,12 @@ export function check<T>(schema: z.ZodType<T>, value: unknown, path: string): T 
   throw invalid(
     `${(path + steps.join("")).replace(/^\./, "")}: ${issue.message}. Correct it, or export the file again.`,
   );
+}
+
+export function unreadableLine(
+  { number, text }: { number: number; text: string },
+  expected: string,
+  advice = "Correct it, or make the file again.",
+): RedoubtError {
+  return invalid(`Line ${number}, ${quote(text)}, is not ${expected}. ${advice}`);
 }

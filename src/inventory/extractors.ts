@@ -1,4 +1,6 @@
 import type { Extractor } from "./extractor.ts";
+import { INSTALLED_EXTRACTORS } from "./installed/mod.ts";
+import { LOCKFILE_EXTRACTORS } from "./lockfiles/mod.ts";
 import { goBinary } from "./programs/go_binary.ts";
 import { jar, unpackedJar } from "./programs/jar.ts";
 import { apk } from "./system/apk.ts";
@@ -12,6 +14,8 @@ export const EXTRACTORS: Extractor[] = [
   rpm,
   jar,
   unpackedJar,
+  ...INSTALLED_EXTRACTORS,
+  ...LOCKFILE_EXTRACTORS,
   // Last, since it wants any executable file.
   goBinary,
 ];

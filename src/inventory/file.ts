@@ -1,27 +1,81 @@
+/** Any one file, as bytes, to what it lists. */
+import { Buffer } from "node:buffer";
 import { gunzipSync } from "node:zlib";
 import { codeOf, finish, messageOf } from "../base/mod.ts";
-import type { Inventory } from "../model/mod.ts";
-import { readCsv } from "./csv.ts";
-import { isDpkgList, readDpkgList } from "./dpkg_list.ts";
+import { decodeText } from "../io/mod.ts";
+import { type Inventory, warningText } from "../model/mod.ts";
+import { readBinary } from "./binary.ts";
 import { invalid } from "./errors.ts";
+import { extractFile } from "./extract.ts";
+import { INSTALLED_EXTRACTORS } from "./installed/mod.ts";
 import { readJson } from "./json.ts";
+import { MAX_INVENTORY_BYTES } from "./limits.ts";
 import { inventoryOf, type InventoryOptions, type Listing } from "./listing.ts";
+import { HEADED_LISTS, listReader, PLAIN_LISTS } from "./listings/mod.ts";
+import { LOCKFILE_EXTRACTORS, type TextExtractor } from "./lockfiles/mod.ts";
+import { readSbomText } from "./sboms/mod.ts";
+import { readCsv, readXlsx, wantedHeader } from "./tables/mod.ts";
+import { TargetFile } from "./tree/target_file.ts";
+import { xmlRootOf } from "./xml.ts";
 
-/** The most that an inventory may hold, packed or unpacked. */
-export const MAX_INVENTORY_BYTES = 256 << 20;
+/** How much of a text its format is told from. */
+const START_LENGTH = 1 << 15;
+const TEXT_EXTRACTORS = [...INSTALLED_EXTRACTORS, ...LOCKFILE_EXTRACTORS];
+const [GZIP, ZIP, OLD_OFFICE] = ["1f8b", "504b0304", "d0cf11e0"];
 
-/** Reads an inventory of any supported format, gzipped or not, going by its content. Failure is a RedoubtError. */
-export function readInventory(bytes: Uint8Array, options: InventoryOptions = {}): Inventory {
-  return finish(inventoryOf(readText(decode(unpack(bytes)), options), options));
+export interface FileOptions extends InventoryOptions {
+  /** The file's name or path. It is the location of a lockfile's packages, and settles which lockfile it is. */
+  name?: string;
 }
 
-function unpack(bytes: Uint8Array): Uint8Array {
-  if (bytes[0] === 0x50 && bytes[1] === 0x4b && bytes[2] === 3) {
-    throw invalid('It is a workbook or a ZIP archive. Save the sheet as "CSV UTF-8", or unpack the archive.');
+/** Reads an inventory of any supported format, gzipped or not. Failure is a RedoubtError that names the cause. */
+export async function readInventory(bytes: Uint8Array, options: FileOptions = {}): Promise<Inventory> {
+  return finish(inventoryOf(await readListing(bytes, options), options));
+}
+
+/** An empty report would read as a clean one. */
+export function requireComponents({ packages, unread, warnings }: Inventory): void {
+  if (packages.length > 0) return;
+  const causes = [
+    ...unread.slice(0, 5).map(({ location, problem }) => location ? `${location}: ${problem}` : problem),
+    ...unread.length > 5 ? [`${unread.length - 5} more files could not be read.`] : [],
+    ...warnings.map(warningText),
+  ];
+  const advice = unread.length > 0 ? [] : ["Check the tool that made it."];
+  throw invalid(["It lists no components.", ...causes, ...advice].join(" "));
+}
+
+async function readListing(bytes: Uint8Array, options: FileOptions): Promise<Listing> {
+  const name = options.name?.replaceAll("\\", "/") ?? "";
+  // An archive is unpacked as it is read, since it may hold more than fits in memory.
+  const binary = await readBinary(bytes, name);
+  if (binary) return binary;
+  if (!startsWith(bytes, GZIP)) return await readUnpacked(bytes, { ...options, name });
+  const [inner, innerName] = [gunzip(bytes), name.replace(/\.gz$/, "")];
+  return await readBinary(inner, innerName) ?? await readUnpacked(inner, { ...options, name: innerName });
+}
+
+async function readUnpacked(bytes: Uint8Array, options: FileOptions): Promise<Listing> {
+  const workbook = startsWith(bytes, ZIP) ? await readXlsx(bytes, options) : undefined;
+  if (workbook) return workbook;
+  if (startsWith(bytes, OLD_OFFICE)) {
+    throw invalid("It is a workbook with a password, or in Excel's old format. Save it as .xlsx, with no password.");
   }
-  if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return bytes;
+  const file = TargetFile.alone(options.name ?? "", bytes);
+  const named = TEXT_EXTRACTORS.find((each) => each.wants(file));
+  return named ? await extractFile(named, file) : await readByContent(file, options);
+}
+
+function startsWith(bytes: Uint8Array, hex: string): boolean {
+  return Buffer.from(hex, "hex").equals(bytes.subarray(0, hex.length / 2));
+}
+
+function gunzip(bytes: Uint8Array): Uint8Array {
+  // The last four bytes state the size. With room for all of it, there are no pieces to join in a second copy.
+  const stated = bytes.length >= 4 ? Buffer.from(bytes.subarray(-4)).readUInt32LE() : 0;
+  const chunkSize = Math.min(stated, MAX_INVENTORY_BYTES) + (1 << 16);
   try {
-    return gunzipSync(bytes, { maxOutputLength: MAX_INVENTORY_BYTES });
+    return gunzipSync(bytes, { maxOutputLength: MAX_INVENTORY_BYTES, chunkSize });
   } catch (error) {
     throw invalid(
       codeOf(error) === "ERR_BUFFER_TOO_LARGE"
@@ -31,24 +85,38 @@ function unpack(bytes: Uint8Array): Uint8Array {
   }
 }
 
-function decode(bytes: Uint8Array): string {
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    throw invalid('It is not UTF-8 text. Save it as UTF-8 (in a spreadsheet, as "CSV UTF-8").');
+async function readByContent(file: TargetFile, options: FileOptions): Promise<Listing> {
+  const bytes = file.bytes();
+  const text = decodeText(bytes);
+  const start = text.slice(0, START_LENGTH);
+  if (!/\S/.test(text)) throw invalid("It is empty. Check the command that made it.");
+  if (start.includes("\0")) {
+    throw invalid("It is not text, or it is UTF-16 with no byte-order mark. Save it as UTF-8, or give another file.");
   }
+  const extractor = TEXT_EXTRACTORS.find((each) => each.recognisesText(start));
+  if (/^\s*(?:\{|\[\s*[{\]])/.test(start)) return await readAnyJson(text, file, extractor);
+
+  const listing = readSbomText(text, start) ?? listReader(HEADED_LISTS, start)?.(text, options) ??
+    (xmlRootOf(start) ? undefined : await readCsv({ bytes, text, start }, options)) ??
+    (extractor && await extractFile(extractor, file)) ?? listReader(PLAIN_LISTS, start)?.(text, options);
+  if (listing) return listing;
+  throw invalid(
+    xmlRootOf(start)
+      ? "It is XML, but not CycloneDX, a pom.xml or a packages.config. Export an SBOM as CycloneDX, or as SPDX JSON."
+      : `It is no SBOM, lockfile or package manager's list that Redoubt knows, and as CSV it lacks ${
+        wantedHeader(options)
+      }`,
+  );
 }
 
-function readText(text: string, options: InventoryOptions): Listing {
-  const start = text.trimStart();
-  if (start === "") throw invalid("It is empty. Check the command that made it.");
-  if (/^(?:\{|\[\s*[{\]])/.test(start)) return readJson(text);
-  if (/^(?:<|SPDXVersion:)/.test(start)) throw invalid("XML and tag-value SBOMs are not supported. Export it as JSON.");
-  const table = readCsv(text);
-  if (table) return table;
-  if (isDpkgList(text)) return readDpkgList(text, options);
+/** An SBOM may quote what marks a lockfile, so it goes first. But one lockfile has commas that JSON does not allow. */
+async function readAnyJson(text: string, file: TargetFile, extractor?: TextExtractor): Promise<Listing> {
+  const isSbom = /"(?:bomFormat|spdxVersion|@graph|artifacts|payloadType|predicateType|fingerprint)"\s*:/.test(text);
+  const listing = extractor && !isSbom ? await extractFile(extractor, file) : readJson(text);
+  if (listing) return listing;
+  if (extractor) return await extractFile(extractor, file);
   throw invalid(
-    "It is not CycloneDX or SPDX JSON, a scan request or dpkg-query output, and as CSV it lacks a header row " +
-      'with the columns "product" and "version", or "purl", or "cpe".',
+    'It is JSON, but has no "bomFormat" (CycloneDX), "spdxVersion" (SPDX) or "components" (a scan request), and is no ' +
+      "lockfile that Redoubt knows.",
   );
 }

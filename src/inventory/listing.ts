@@ -17,6 +17,10 @@ export interface InventoryOptions {
   distro?: string;
   /** The vendor of components that have none. */
   vendor?: string;
+  /** Which column of a table holds what, each as in `version=Current Version`. */
+  column?: string[];
+  /** Whether a quoted CSV cell that looks like several rows is kept as one, or split into them. */
+  multiline?: "keep" | "split";
 }
 
 export function* inventoryOf(listing: Listing, options: InventoryOptions = {}): Work<Inventory> {
@@ -45,7 +49,8 @@ export function* inventoryOf(listing: Listing, options: InventoryOptions = {}): 
     os,
     subject,
     unread,
-    warnings: [...warnings, ...notes],
+    // Each of a target's files may give the same one.
+    warnings: [...new Map([...warnings, ...notes].map((each) => [JSON.stringify(each), each])).values()],
   };
 }
 
@@ -68,7 +73,7 @@ function* mergeRepeats(packages: Package[]): Work<Package[]> {
   for (const pkg of packages) {
     const { key, namedBy, cpe, version, otherVersions, distro, source, sourceVersion, listed } = pkg;
     const names = [packageId(key), namedBy, cpe, listed.vendor, listed.product, listed.slug, listed.version];
-    const identity = JSON.stringify([names, version, otherVersions, distro, source, sourceVersion]);
+    const identity = JSON.stringify([names, version, otherVersions, distro, source, sourceVersion, listed.module]);
     groups.get(identity)?.push(pkg) ?? groups.set(identity, [pkg]);
     yield;
   }

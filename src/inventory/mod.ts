@@ -1,6 +1,5 @@
 /** Inventory files to packages. */
-export { MAX_INVENTORY_BYTES, readInventory } from "./file.ts";
-export { readSbom } from "./json.ts";
+export { readInventory, requireComponents } from "./file.ts";
 export { inventoryOf, type InventoryOptions, type Listing } from "./listing.ts";
 export { packageOf } from "./package.ts";
 export { sameVersion } from "./versions.ts";
@@ -8,4 +7,5 @@ export { cycloneDxOf } from "./cyclonedx_writer.ts";
 export { readHost } from "./host.ts";
 export { problemOf } from "./problem.ts";
 export { readTarget, type TargetOptions } from "./target.ts";
+export { answerUpload, isSmallText, readUpload } from "./upload.ts";
 export { WINDOWS_SCRIPT } from "./windows_script.ts";

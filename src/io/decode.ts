@@ -6,6 +6,16 @@ export function decodeText(bytes: Uint8Array): string {
   return legacyHookDecode(bytes);
 }
 
+/**
+ * Text that a spreadsheet or a Windows tool saved, which may also be in Windows-1252. The library that tells which is
+ * large, so it is loaded only here.
+ */
+export async function decodeSavedText(bytes: Uint8Array): Promise<string> {
+  const { chardet } = await import("jschardet");
+  const options = { includeEncodings: ["utf-8", "windows-1252"], noMatchEncoding: "utf-8", maxBytes: bytes.length };
+  return legacyHookDecode(bytes, chardet.detect(bytes, options).encoding ?? undefined);
+}
+
 /** Text that is too large for {@link decodeText}, as UTF-8. `start` is a copy of its first bytes. */
 export async function* asUtf8(chunks: AsyncIterable<Uint8Array>, start: Uint8Array): AsyncGenerator<Uint8Array> {
   const encoding = getBOMEncoding(start) ?? "utf-8";

@@ -53,4 +53,43 @@ export const scanRequestSchema = scanSenderSchema.extend({
 
 export const sbomSenderSchema = z.object({ fingerprint: fingerprint.optional() });
 
-export const sbomQuerySchema = sbomSenderSchema.extend(pinQuerySchema.shape);
+/** What a column of an asset list can hold. */
+export const TABLE_COLUMNS = [
+  "product",
+  "version",
+  "vendor",
+  "ecosystem",
+  "host",
+  "purl",
+  "cpe",
+  "slug",
+  "distro",
+  "source",
+  "source_version",
+  "module",
+] as const;
+export type TableColumn = typeof TABLE_COLUMNS[number];
+
+export const MULTILINE_MODES = ["keep", "split"] as const;
+
+/** Takes `version=Current Version` apart. Undefined if it names no column or no heading. */
+export function parseColumnChoice(choice: string): [TableColumn, string] | undefined {
+  const [, name, heading] = /^(\w+)=(.+)$/.exec(choice) ?? [];
+  const column = TABLE_COLUMNS.find((each) => each === name);
+  return column && [column, heading!];
+}
+
+export const COLUMN_CHOICE = `COLUMN=HEADING, where COLUMN is one of ${TABLE_COLUMNS.join(", ")}`;
+
+/** What the sender knows about an uploaded file. They are the options of `redoubt scan`. */
+export const fileQuerySchema = z.object({
+  filename: text.optional().describe("The file's name or path, which becomes the location of a lockfile's packages"),
+  distro: text.optional().describe("The release that the system's packages are from, such as debian-12"),
+  vendor: text.optional().describe("The vendor or ecosystem of components that name none"),
+  column: z.array(text.refine(parseColumnChoice, { error: `must be ${COLUMN_CHOICE}` })).optional()
+    .describe("The heading or number of a table's column, as in version=Current Version"),
+  multiline: z.enum(MULTILINE_MODES, { error: "must be keep or split" }).optional()
+    .describe("Whether a quoted CSV cell may run over several lines, or each line is a row"),
+});
+
+export const sbomQuerySchema = sbomSenderSchema.extend({ ...fileQuerySchema.shape, ...pinQuerySchema.shape });

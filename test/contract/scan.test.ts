@@ -231,7 +231,8 @@ describe("an SBOM", () => {
 
   test.each([
     ["/scan/sbom", { components: [] }, "422 invalid_inventory"],
-    ["/scan/sbom", "<bom/>", "422 invalid_json"],
+    ["/scan/sbom", "<bom/>", "422 invalid_inventory"],
+    ["/scan/sbom", "{", "422 invalid_json"],
     ["/scan/sbom?fingerprint=short", cycloneDx, "422 validation_error"],
   ])(
     "%s with %j is %s",

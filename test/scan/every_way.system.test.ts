@@ -1,7 +1,6 @@
 /** One inventory gets one answer, whichever way it comes in. */
 import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { gunzipSync } from "node:zlib";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { readInventory } from "../../src/inventory/mod.ts";
 import { warningText } from "../../src/model/mod.ts";
@@ -33,10 +32,10 @@ test.each(readdirSync(join(DATA, "inventories")).filter((name) => name !== "READ
   const local = await command(file, "--data", dataDir);
   expect(local.results.length).toBeGreaterThan(0);
   expect(await command(file, "--server", server.url)).toEqual(local);
-  if (name.endsWith(".json.gz")) expect(await post("/scan/sbom", gunzipSync(readFileSync(file)))).toEqual(local);
+  expect(await post("/scan/sbom", readFileSync(file))).toEqual(local);
 
   // A request holds components and no file, so what there is to say about reading the file is the sender's to add.
-  const { packages, warnings } = readInventory(readFileSync(file));
+  const { packages, warnings } = await readInventory(readFileSync(file));
   const components = packages.map(({ listed }) => listed);
   const answer = await post("/scan", JSON.stringify({ fingerprint: "every-way-system-test", components }));
   expect({ ...answer, warnings: [...warnings.map(warningText), ...answer.warnings] }).toEqual(local);

@@ -15,6 +15,15 @@ export const INVENTORY_WARNINGS = {
   bare_files: ({ names }: { names: string[] }) =>
     `Files with no version, purl or CPE can't be scanned: ${some(names.map(quote))}.`,
   not_installed: ({ names }: { names: string[] }) => `Packages that are not installed were left out: ${some(names)}.`,
+  cut_short: ({ names, command }: { names: string[]; command: string }) =>
+    `The list may have cut short the names or versions that fill their column, so these are unchecked: ${
+      some(names)
+    }. ` +
+    `Make it with "${command}", in a wider window if need be.`,
+  direct_only: ({ kind }: { kind: string }) =>
+    `A ${kind} names only direct dependencies. Those that they bring are scanned only if another file lists them.`,
+  sheets_skipped: ({ names }: { names: string[] }) =>
+    `Sheets with no header that names a product and a version were left out: ${some(names.map(quote))}.`,
   owned_packages: ({ names }: { names: string[] }) =>
     `Libraries that the distribution installed are judged as part of its packages: ${some(names, 3)}.`,
   archives_not_opened: ({ names }: { names: string[] }) =>

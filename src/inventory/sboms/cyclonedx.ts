@@ -1,14 +1,17 @@
 import { z } from "zod";
-import type { Work } from "../base/mod.ts";
-import type { Component, InventorySubject } from "../model/mod.ts";
-import { fieldsOf, unreadOf } from "./cyclonedx_properties.ts";
-import { check } from "./errors.ts";
-import type { Listing } from "./listing.ts";
-import { type Entry, listingOf, requireFewEntries } from "./sbom_entries.ts";
+import type { Component, InventorySubject } from "../../model/mod.ts";
+import { parsePurl } from "../../naming/mod.ts";
+import { purlComponent } from "../components.ts";
+import { fieldsOf, unreadOf } from "../cyclonedx_properties.ts";
+import { check } from "../errors.ts";
+import { requireFewComponents } from "../limits.ts";
+import type { Listing } from "../listing.ts";
+import { optionalText as text } from "../syntax.ts";
+import { type Entry, goStandardLibraries, listingOf } from "./entries.ts";
 
-const text = z.string().trim().nullish().transform((value) => value ?? "");
 const organisation = z.object({ name: text }).nullish();
-const children = z.array(z.unknown()).nullish();
+/** Checking its items here would copy a list that may be too long to read. */
+const children = z.custom<unknown[]>(Array.isArray, "Expected a list").nullish();
 const propertyList = z.array(z.object({ name: text, value: z.unknown().optional() })).nullish();
 
 const documentSchema = z.object({
@@ -34,27 +37,27 @@ const componentSchema = z.object({
 type Listed = z.infer<typeof componentSchema>;
 
 /** Reads a CycloneDX document: its components at any depth, and its subject where that is a package itself. */
-export function* readCycloneDx(document: unknown, maxEntries: number): Work<Listing> {
+export function readCycloneDx(document: unknown): Listing {
   const { metadata, components } = check(documentSchema, document, "");
   const subject = metadata?.component;
-  const queue = (components ?? []).map((value, index) => ({ value, path: `components[${index}]` }));
+  const queue: { value: unknown; path: string }[] = [];
+  const enqueue = (values: unknown[], path: string): void =>
+    values.forEach((value, index) => requireFewComponents(queue.push({ value, path: `${path}[${index}]` })));
+  enqueue(components ?? [], "components");
   if (subject) queue.push({ value: subject, path: "metadata.component" });
 
   const entries: Entry[] = [];
   const goVersions = new Set<string>();
   // The queue grows as it is walked, so that no depth of nesting can overflow the stack.
   for (const { value, path } of queue) {
-    yield requireFewEntries(queue.length, maxEntries);
     const listed = check(componentSchema, value, path);
-    const parent = path.length > 200 ? "…" : path;
-    listed.components?.forEach((child, index) => queue.push({ value: child, path: `${parent}.components[${index}]` }));
+    enqueue(listed.components ?? [], `${path.length > 200 ? "…" : path}.components`);
     if (value !== subject || isPackage(listed)) entries.push(entryOf(listed));
     goVersions.add(property(listed, "syft:metadata:goCompiledVersion"));
   }
-  goVersions.delete("");
-  for (const version of goVersions) entries.push({ kind: "package", component: goStandardLibrary(version) });
   const described = subject ? subjectOf(check(componentSchema, subject, "metadata.component")) : undefined;
-  return { ...listingOf(entries, described), unread: unreadOf(metadata?.properties ?? []) };
+  const listing = listingOf([...entries, ...goStandardLibraries(goVersions)], described);
+  return { ...listing, unread: unreadOf(metadata?.properties ?? []) };
 }
 
 function subjectOf({ type, name, version, purl, "bom-ref": bomRef }: Listed): InventorySubject {
@@ -67,7 +70,7 @@ function isPackage({ type, purl, cpe }: Listed): boolean {
 }
 
 function entryOf(listed: Listed): Entry {
-  const { type, group, name, version, purl, cpe } = listed;
+  const { type, group, name, version, cpe } = listed;
   const vendor = group || listed.manufacturer?.name || listed.supplier?.name || listed.publisher;
   return {
     kind: type === "operating-system" || type === "file" ? type : "package",
@@ -75,7 +78,7 @@ function entryOf(listed: Listed): Entry {
       vendor,
       product: name,
       version,
-      purl,
+      ...purlsOf(listed),
       cpe,
       cpes: properties(listed, /^syft:cpe23$/),
       bom_refs: listed["bom-ref"] ? [listed["bom-ref"]] : [],
@@ -83,10 +86,21 @@ function entryOf(listed: Listed): Entry {
         ...listed.evidence?.occurrences?.map(({ location }) => location) ?? [],
         ...properties(listed, /^syft:location:\d+:path$|^aquasecurity:trivy:FilePath$/),
       ].filter(Boolean),
+      module: properties(listed, /^(?:syft:metadata:modularityLabel|aquasecurity:trivy:Modularitylabel)$/)[0],
       ...sourcePackage(listed),
       ...fieldsOf(listed.properties ?? []),
     },
   };
+}
+
+/** Some tools leave the group out of a purl, and give it only beside it. */
+function purlsOf({ group, purl }: Listed): Pick<Component, "purl" | "purls"> {
+  const parsed = group ? parsePurl(purl) : undefined;
+  if (!parsed || parsed.namespace) return { purl };
+  const { type, name, version } = parsed;
+  const needsGroup = type === "maven" || type === "composer" || (type === "npm" && group.startsWith("@"));
+  if (!needsGroup || /[:/]/.test(name)) return { purl };
+  return { purl: purlComponent(type, `${group}/${name}`, version).purl, purls: [purl] };
 }
 
 function sourcePackage(listed: Listed): Pick<Component, "source" | "source_version"> {
@@ -94,12 +108,6 @@ function sourcePackage(listed: Listed): Pick<Component, "source" | "source_versi
     .map((part) => property(listed, `aquasecurity:trivy:Src${part}`));
   const prefix = epoch && epoch !== "0" ? `${epoch}:` : "";
   return { source, source_version: version && `${prefix}${version}${release ? `-${release}` : ""}` };
-}
-
-/** Every Go program holds the standard library of its compiler, which older versions of syft only note in passing. */
-function goStandardLibrary(compiler: string): Component {
-  const version = compiler.replace(/^go|\s.*$/gs, "");
-  return { vendor: "", product: "stdlib", purl: `pkg:golang/stdlib@${version}` };
 }
 
 function property(listed: Listed, name: string): string {

@@ -1,9 +1,10 @@
 import { z } from "zod";
-import type { Work } from "../base/mod.ts";
-import type { InventorySubject } from "../model/mod.ts";
-import { check } from "./errors.ts";
-import type { Listing } from "./listing.ts";
-import { type Entry, listingOf, requireFewEntries } from "./sbom_entries.ts";
+import type { InventorySubject } from "../../model/mod.ts";
+import { purlComponent } from "../components.ts";
+import { check } from "../errors.ts";
+import type { Listing } from "../listing.ts";
+import { itemsOf, member } from "../syntax.ts";
+import { type Entry, listingOf } from "./entries.ts";
 
 const text = z.string().trim().nullish().transform((value) =>
   !value || /^(NOASSERTION|NONE)$/.test(value) ? "" : value
@@ -23,22 +24,26 @@ const packageSchema = z.object({
 const documentSchema = z.object({
   name: text,
   documentDescribes: z.array(z.unknown()).nullish(),
-  relationships: z.array(z.looseObject({})).nullish().catch(undefined),
-  packages: z.array(z.unknown()).nullish(),
+  relationships: z.custom<unknown[]>(Array.isArray).nullish().catch(undefined),
 });
 
 const KINDS = new Map<string, Entry["kind"]>([["OPERATING-SYSTEM", "operating-system"], ["FILE", "file"]]);
 
-/** Reads the packages of an SPDX 2 document. */
-export function* readSpdx(document: unknown, maxEntries: number): Work<Listing> {
-  const { name, documentDescribes, relationships, packages } = check(documentSchema, document, "");
-  requireFewEntries(packages?.length ?? 0, maxEntries);
+/** The references to package managers that SPDX had before purls: the purl type, and where name and version are. */
+const LOCATORS = new Map<string, [string, RegExp]>([
+  ["maven-central", ["maven", /^([^:]+:[^:]+)(?::([^:]+))?$/]],
+  ["npm", ["npm", /^(@?[^@]+)(?:@(.+))?$/]],
+  ["nuget", ["nuget", /^([^/]+)(?:\/(.+))?$/]],
+]);
+
+/** Reads the packages of an SPDX 2 document, as JSON or YAML spells it. */
+export function readSpdx(document: unknown): Listing {
+  const { name, documentDescribes, relationships } = check(documentSchema, document, "");
   const described = documentDescribes?.[0] ??
-    relationships?.find(({ relationshipType }) => relationshipType === "DESCRIBES")?.relatedSpdxElement;
+    member(relationships?.find((each) => member(each, "relationshipType") === "DESCRIBES"), "relatedSpdxElement");
   let subject: InventorySubject | undefined = name ? { type: "application", name } : undefined;
   const entries: Entry[] = [];
-  for (const value of packages ?? []) {
-    const listed = check(packageSchema, value, `packages[${entries.length}]`);
+  for (const listed of itemsOf(document, "packages", packageSchema)) {
     const entry = entryOf(listed);
     entries.push(entry);
     if (listed.SPDXID === described) {
@@ -46,7 +51,6 @@ export function* readSpdx(document: unknown, maxEntries: number): Work<Listing> 
       const version = listed.versionInfo || undefined;
       subject = { type, name: listed.name, version, purl: entry.component.purl, bomRef: listed.SPDXID };
     }
-    yield;
   }
   return listingOf(entries, subject);
 }
@@ -55,7 +59,7 @@ function entryOf(listed: z.infer<typeof packageSchema>): Entry {
   // The type is what counts: the category is spelled both PACKAGE_MANAGER and PACKAGE-MANAGER.
   const references = (type: RegExp): string[] =>
     (listed.externalRefs ?? []).flatMap((each) => type.test(each.referenceType) ? each.referenceLocator : []);
-  const [purl, ...purls] = references(/purl$/i);
+  const [purl, ...purls] = [...references(/purl$/i), ...(listed.externalRefs ?? []).flatMap(purlsOfLocator)];
   const [cpe, ...cpes] = [...references(/cpe23Type$/i), ...references(/cpe22Type$/i)];
   // This is how trivy names a source package.
   const [, source, source_version] = /^built package from: (\S+) (\S+)$/.exec(listed.sourceInfo) ?? [];
@@ -74,6 +78,14 @@ function entryOf(listed: z.infer<typeof packageSchema>): Entry {
       source_version,
     },
   };
+}
+
+function purlsOfLocator(
+  { referenceType, referenceLocator }: Record<"referenceType" | "referenceLocator", string>,
+): string[] {
+  const [type, pattern] = LOCATORS.get(referenceType.split("/").at(-1)!) ?? [];
+  const [, name, version] = pattern?.exec(referenceLocator) ?? [];
+  return type && name ? [purlComponent(type, name, version).purl!] : [];
 }
 
 /** The name in `Organization: Acme (mail@acme.example)`. A person is no vendor. */

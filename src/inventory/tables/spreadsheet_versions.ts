@@ -1,11 +1,11 @@
 /** A spreadsheet takes many versions for numbers or dates, and saves them as something else. */
-import type { Warning } from "../model/mod.ts";
+import type { Warning } from "../../model/mod.ts";
 
 const MONTH = "(?:jan|feb|m[aä]r|mrz|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\\.?";
 
 const DAMAGE = [
   /^\d{1,4}\/\d{1,2}(?:\/\d{1,4})?(?: |$)/, // 1/2/2003
-  /^(?:19|20)\d\d-\d\d-\d\d(?:[ T]|$)/, // 2003-01-02
+  /^(?:18|19|20)\d\d-\d\d-\d\d(?:[ T]|$)/, // 2003-01-02
   /^\d\d[.-]\d\d[.-](?:19|20)\d\d(?: |$)/, // 01.02.2003
   new RegExp(`^(?:\\d{1,2}[-. ]+)?${MONTH}(?:[-., ]+\\d{1,4}){0,2}$`, "i"), // 1-Feb, Jan-02
   /^(?:3[6-9]|4[0-7])\d{3}$/, // a date of 1998 to 2031 as a count of days

@@ -1,0 +1,24 @@
+import { parseSyml } from "@yarnpkg/parsers";
+import { z } from "zod";
+import type { Pin } from "../components.ts";
+import { membersOf, optionalText, parseWith, parseYaml } from "../syntax.ts";
+import { lockfile } from "./format.ts";
+import { isLocal, splitAtName, unaliased } from "./npm_names.ts";
+
+const entrySchema = z.object({ version: optionalText, resolution: optionalText });
+
+export const yarnLock = lockfile({
+  type: "npm",
+  name: /^yarn\.lock$/,
+  mark: /^# yarn lockfile v1|^"?__metadata"?:/m,
+  *pins(text): Generator<Pin> {
+    // The library tells Yarn 1's own syntax from YAML by this comment, which people remove.
+    const entries = /^"?__metadata"?:/m.test(text)
+      ? parseYaml(text)[0]
+      : parseWith("Yarn 1 syntax", text, () => parseSyml(`# yarn lockfile v1\n${text}\n`));
+    for (const [key, { version, resolution }] of membersOf({ entries }, "entries", entrySchema)) {
+      const [name, range] = unaliased(...splitAtName(resolution || key.split(",")[0]!));
+      if (key !== "__metadata" && !isLocal(range)) yield [name, version];
+    }
+  },
+});

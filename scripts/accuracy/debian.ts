@@ -57,7 +57,9 @@ function olderByDpkg(pairs: Set<string>): Set<string> {
 export async function checkDebian(dataset: Dataset, data: string): Promise<Record<"withSources" | "bare", Agreement>> {
   const fixes = await readFixes(join(data, "upstream/osv/Debian.tar.gz"));
   const packages = readFileSync(join(data, "inventories/debian-12-dpkg.tsv"), "utf8").trim().split("\n")
-    .map((line) => line.split("\t") as [string, string, string, string]);
+    .map((line) => line.split("\t") as [string, string, string, string])
+    // Debian's fix versions say nothing of NodeSource's build.
+    .filter(([, version]) => !version.includes("nodesource"));
   const flaws = packages.flatMap(([name, , source, version]) =>
     [...fixes.get(source) ?? []].flatMap(([cve, versions]) => versions.map((fix) => ({ name, cve, version, fix })))
   );

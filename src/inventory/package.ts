@@ -17,6 +17,8 @@ import { reconcileVersions } from "./versions.ts";
 
 /** These say where code is kept or how it was built, and no advisory is filed under them. */
 const PLAIN_TYPES = new Set(["generic", "github", "gitlab", "bitbucket"]);
+/** No database has advisories for these registries. Their C libraries have theirs under CPE names. */
+const UNADVISED_TYPES = new Set(["conan", "conda", "cocoapods", "cpan"]);
 const SOURCE_RPM = /-([^-]+-[^-]+)\.(?:no)?src\.rpm$/;
 const NONE: never[] = [];
 
@@ -53,10 +55,10 @@ function all(first: string | undefined, more: string[] = NONE): string[] {
   return first ? (more.length > 0 ? [...new Set([first, ...more])] : [first]) : more;
 }
 
-/** Conan's C libraries have theirs under CPE names. */
 function hasAdvisories(purl: Purl): boolean {
   const { type } = purl;
-  return type !== "conan" && (isDistroPurl(purl) || type.startsWith("wordpress") || ecosystemNamed(type) !== undefined);
+  if (UNADVISED_TYPES.has(type)) return false;
+  return isDistroPurl(purl) || type.startsWith("wordpress") || ecosystemNamed(type) !== undefined;
 }
 
 function named(listed: Component, purls: Purl[]): Names {
@@ -99,7 +101,8 @@ function namedByPurl(listed: Component, purl: Purl, purls: Purl[]): Names {
   if (isDistroPurl(purl)) return distroPackage(listed, purl, versions);
   const { type, namespace, name } = purl;
   const isPlugin = type.startsWith("wordpress");
-  const whole = namespace && !isPlugin ? `${namespace}${type === "maven" ? ":" : "/"}${name}` : name;
+  const path = namespace && !isPlugin ? `${namespace}${type === "maven" ? ":" : "/"}${name}` : name;
+  const whole = type === "golang" ? goModule(path, purl.subpath, listed.product) : path;
   // Some tools write purls in lower case, while Go's module paths keep theirs.
   const product = listed.product.toLowerCase() === whole.toLowerCase() ? listed.product : whole;
   const vendor = isPlugin ? "wordpress" : type;
@@ -109,8 +112,16 @@ function namedByPurl(listed: Component, purl: Purl, purls: Purl[]): Names {
   return { key, namedBy: "purl", vendor, product, ...versions, ...originAsListed(listed) };
 }
 
+/** Some tools put the end of a module's path in the subpath, as in `github.com/jackc/pgx#v5`. */
+function goModule(path: string, subpath: string, listed: string): string {
+  if (listed.toLowerCase() === `${path}/${subpath}`.toLowerCase()) return `${path}/${subpath}`;
+  const major = /^(?:.*\/)?v\d+(?=\/|$)/.exec(subpath)?.[0];
+  // `v1` is never part of a module's path, but is a common name for a package.
+  return major && !/v[01]$/.test(major) ? `${path}/${major}` : path;
+}
+
 function distroPackage(listed: Component, purl: Purl, versions: Pick<Names, "version" | "otherVersions">): Names {
-  const { type, namespace, name, qualifiers: { distro = "", upstream = "", epoch } } = purl;
+  const { type, namespace, name, qualifiers: { distro = "", upstream = "", epoch, rpmmod, modularitylabel } } = purl;
   const vendor = namespace || type;
   // For rpm it is a file's name, `openssl-3.0.7-27.el9.src.rpm`.
   const [source, sourceVersion] = upstream.replace(SOURCE_RPM, "@$1").split("@");
@@ -125,6 +136,7 @@ function distroPackage(listed: Component, purl: Purl, versions: Pick<Names, "ver
     distro: listed.distro || (/^v?\d/.test(distro) && namespace ? `${namespace}-${distro}` : distro) || undefined,
     source: listed.source || source || undefined,
     sourceVersion: listed.source_version || (isSameSource ? sourceVersion : undefined),
+    module: moduleStream(listed.module || rpmmod || modularitylabel),
   };
 }
 
@@ -138,7 +150,12 @@ function withEpoch(version: string, epoch: string | undefined): string {
 }
 
 function originAsListed(
-  { distro, source, source_version }: Component,
-): Pick<Names, "distro" | "source" | "sourceVersion"> {
-  return { distro, source, sourceVersion: source_version };
+  { distro, source, source_version, module }: Component,
+): Pick<Names, "distro" | "source" | "sourceVersion" | "module"> {
+  return { distro, source, sourceVersion: source_version, module: moduleStream(module) };
+}
+
+/** A modularity label goes on with the module's own version and context. */
+function moduleStream(label: string | undefined): string | undefined {
+  return label?.includes(":") ? label.trim().split(":", 2).join(":") : undefined;
 }

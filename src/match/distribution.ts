@@ -1,69 +1,200 @@
-import type { ProductIndex } from "../dataset/mod.ts";
+import type { ProductIndex, ProductRows } from "../dataset/mod.ts";
 import { type Assumption, type CoverageLevel, coverageLevel, type Package, type Warning } from "../model/mod.ts";
 import { type Distro, type Release, releaseSpace } from "../naming/mod.ts";
-import { type Scheme, SCHEMES } from "../versions/mod.ts";
-import type { Candidate, Identity } from "./candidate.ts";
-import type { Rule } from "./claims.ts";
+import { SCHEMES } from "../versions/mod.ts";
+import { assuming, type Candidate, type Identified, type Identity, type MatchContext } from "./candidate.ts";
+import { flawsAfter, likeliestRelease, mayHaveShipped, rowsIn } from "./other_releases.ts";
 import { byAge } from "./release.ts";
-import { type AdvisedPackage, packagesOf } from "./source_package.ts";
+import { flawsIn, onlyFlaws } from "./rows.ts";
+import { asRpm, withWholeEpochs } from "./rpm_streams.ts";
+import { rulesOfProduct } from "./rules.ts";
+import { type AdvisedPackage, isSourceKnown, packagesOf } from "./source_package.ts";
+import { onlyBounded, upstreamProducts } from "./upstream.ts";
 
 const OTHER_BUILDER = /nodesource|pgdg|ppa\d|sury|~(?:bookworm|bullseye|trixie|jammy|focal|noble)/;
-const EPOCH = /^\d+:/;
-
-/** `rpm -qa` prints no epoch, and read as epoch 0 the version would look older than any fix. */
-const RPM_WITHOUT_EPOCH: Scheme = { ...SCHEMES.rpm, parse: (text) => SCHEMES.rpm.parse(text.replace(EPOCH, "")) };
 
 /** A distribution, its release if that is known, and what had to be assumed to get them. */
 export interface Origin extends Release {
+  /** Where the release is unknown or a guess: whether it could be this one. */
+  mayBe?(release: string): boolean;
+  /** Red Hat's minor release, such as `9.2`. */
+  minor?: string;
   assumptions: Assumption[];
   warnings: Warning[];
 }
 
-/** A distribution's package, by that distribution's word alone: upstream ranges know nothing of its backports. */
-export function identifyInDistro(index: ProductIndex, origin: Origin, pkg: Package): Identity {
-  const { distro } = origin;
+/** One package, and where it is looked up. */
+interface Lookup {
+  index: ProductIndex;
+  origin: Origin;
+  pkg: Package;
+  packages: AdvisedPackage[];
+}
+
+/** A distribution's package, by that distribution's word: upstream ranges know nothing of its backports. */
+export function identifyInDistro(context: MatchContext, stated: Origin, pkg: Package): Identity {
+  const { index } = context;
+  const { distro } = stated;
   const covered = coveredReleases(index, distro);
-  if (origin.release ? !covered.has(origin.release) : covered.size === 0) {
-    return { reason: "no_data", code: "release", release: `${distro.name} ${origin.release}`.trim() };
+  if (stated.release ? !covered.has(stated.release) : ![...covered.keys()].some((each) => stated.mayBe!(each))) {
+    return { reason: "no_data", code: "release", release: titleOf(stated) };
   }
   if (distro.name === "Ubuntu" && /fips/i.test(pkg.version)) return { reason: "no_data", code: "ubuntu_fips" };
-  const packages = packagesOf(index, origin, pkg);
-  if (packages.length === 0) {
-    const [name, needsSource] = [pkg.source || pkg.product, distro.name === "Rocky Linux" && !pkg.source];
-    return { reason: "unknown_product", code: "distro_package", distro: distro.name, name, needsSource };
-  }
-  const release = origin.release || likeliestRelease(index, distro, packages[0]!);
-  const [space, title] = [releaseSpace({ distro, release }), `${distro.name} ${release}`];
-  const [assumptions, warnings] = [[...origin.assumptions], [...origin.warnings]];
-  if (!origin.release) {
-    assumptions.push({ code: "release_of_version", release: title });
-    warnings.push({ code: "releases_guessed", distro: distro.name });
-  }
-  if (covered.get(release) === "thin") warnings.push({ code: "thin_release", release: title });
-  if (OTHER_BUILDER.test(pkg.version)) {
-    assumptions.push({ code: "other_builder", distro: distro.name });
-    warnings.push({ code: "other_builder", slug: pkg.product, distro: distro.name });
-  }
+  const packages = packagesOf(index, stated, pkg);
+  const origin = packages.length > 0 ? withRelease(index, stated, packages[0]!) : undefined;
+  if (!origin) return identifyUnnamed(context, stated, pkg);
+  const unrelated = packages.find(({ name, version }) =>
+    version === undefined && rowsIn(index, distro, origin.release, name).length > 0
+  );
+  if (unrelated) return { reason: "version_not_comparable", code: "source_version", source: unrelated.name };
 
+  const lookup: Lookup = { index, origin, pkg, packages: packages.filter(({ version }) => version !== undefined) };
+  const candidates = candidatesIn(lookup, origin.release);
+  const gap = candidates.length > 0 ? undefined : gapIn(index, origin);
+  if (gap) return gap;
+  const warnings = [...origin.warnings, ...coverageWarnings(index, origin)];
+  // A clean result on a guess needs saying as much as a finding does.
+  if (packages.some(({ assumption }) => assumption)) warnings.push({ code: "source_guessed", distro: distro.name });
+  const identity = { candidates, doubtful: doubtfulReleases(lookup, candidates), warnings };
+  if (OTHER_BUILDER.test(pkg.version)) return ofOtherBuilder(lookup, identity);
+  if (distro.name !== "Alpine") return identity;
+  const assumption: Assumption = { code: "upstream_range", distro: distro.name };
+  return { ...identity, upstream: upstreamOf(lookup).map((each) => assuming(onlyBounded(each), assumption)) };
+}
+
+/** No advisory names it. A tool does not misspell, so that is clear if its source would have been recognised. */
+function identifyUnnamed(context: MatchContext, origin: Origin, pkg: Package): Identity {
+  const { distro, release, assumptions } = origin;
+  const gap = release ? gapIn(context.index, origin) : undefined;
+  if (gap) return gap;
+  const isExact = pkg.namedBy === "purl" && release !== "" && !assumptions.some(({ code }) => code === "distro");
+  if (isExact && !OTHER_BUILDER.test(pkg.version) && isSourceKnown(context, origin, pkg)) {
+    return { candidates: [], warnings: [...origin.warnings, ...coverageWarnings(context.index, origin)] };
+  }
+  const [name, needsSource] = [pkg.source || pkg.product, distro.name === "Rocky Linux" && !pkg.source];
+  return { reason: "unknown_product", code: "distro_package", distro: distro.name, name, needsSource };
+}
+
+/** Why the release's silence proves nothing. */
+function gapIn(index: ProductIndex, origin: Origin): Identity | undefined {
+  const release = titleOf(origin);
+  if (index.lastYearOf(releaseSpace(origin))) return { reason: "no_data", code: "ended_release", release };
+  const isFull = coveredReleases(index, origin.distro).get(origin.release) === "full";
+  return isFull ? undefined : { reason: "no_data", code: "partly_covered", release };
+}
+
+function coverageWarnings(index: ProductIndex, origin: Origin): Warning[] {
+  const [space, release, { name, scheme }] = [releaseSpace(origin), titleOf(origin), origin.distro];
+  const { records = 0, errata = 0 } = index.coverage.get(space) ?? {};
+  const warnings: Warning[] = [];
+  if (index.lastYearOf(space)) warnings.push({ code: "ended_release", release });
+  else if (coveredReleases(index, origin.distro).get(origin.release) === "thin") {
+    warnings.push({ code: "thin_release", release });
+  }
+  // A publisher's whole VEX restates every erratum, so it is the larger of the two.
+  if (name === "Alpine" || (scheme === "rpm" && 2 * records < errata)) {
+    warnings.push({ code: "only_fixes", distro: name });
+  }
+  return warnings;
+}
+
+/** Undefined if no release that it may be names the package. */
+function withRelease(index: ProductIndex, origin: Origin, advised: AdvisedPackage): Origin | undefined {
+  if (origin.release) return origin;
+  const { distro } = origin;
+  const releases = index.releasesNaming(distro.name, advised.name).filter((each) => origin.mayBe!(each));
+  const release = likeliestRelease(index, distro, advised, releases);
+  return release === undefined ? undefined : {
+    ...origin,
+    release,
+    assumptions: [...origin.assumptions, { code: "release_of_version", release: titleOf({ distro, release }) }],
+    warnings: [...origin.warnings, { code: "releases_guessed", distro: distro.name }],
+  };
+}
+
+function candidatesIn({ index, origin, pkg, packages }: Lookup, release: string): Candidate[] {
+  const { distro, minor } = origin;
   const candidates: Candidate[] = [];
-  for (const { name, version, hasUnknownEpoch = false, assumption } of packages) {
-    const key = `${space}|${name}`;
+  for (const { name, version = "", source = name, hasUnknownEpoch, assumption } of packages) {
+    const key = `${releaseSpace({ distro, release })}|${name}`;
     const rows = index.rows(key);
     if (!rows) continue;
-    if (version === undefined) return { reason: "version_not_comparable", code: "source_version", source: name };
-    // A clean result on a guess needs saying as much as a finding does.
-    if (assumption) warnings.push({ code: "source_guessed", distro: distro.name });
-    const candidate = {
+    const assumptions = assumption ? [...origin.assumptions, assumption] : origin.assumptions;
+    const plain = {
       key,
       rows,
       version,
       scheme: SCHEMES[distro.scheme],
-      assumptions: assumption ? [...assumptions, assumption] : assumptions,
+      assumptions,
+      sourcePackage: source || undefined,
     };
-    candidates.push(distro.scheme === "rpm" ? asRpm(candidate, hasUnknownEpoch) : candidate);
+    if (distro.scheme !== "rpm") candidates.push(plain);
+    else {
+      const whole = distro.name === "Rocky Linux" ? withWholeEpochs(plain, pkg.version) : plain;
+      const rpm = asRpm(whole, { hasUnknownEpoch, minor, module: pkg.module });
+      candidates.push(candidates[0] ? besides(candidates[0], rpm) : rpm);
+    }
   }
-  if (candidates.length > 0 || covered.get(release) === "full") return { candidates, warnings };
-  return { reason: "unknown_product", code: "partly_covered", release: title };
+  return candidates;
+}
+
+/** Errata name each binary that they fix, but VEX may name only the source. */
+function besides(binary: Candidate, source: Candidate): Candidate {
+  const named = rulesOfProduct(binary);
+  const rows = source.rows;
+  const unnamed = new Set(rows.flatMap(([id, claims]) => id.startsWith("CVE-") && !named.has(id) ? claims : []));
+  return { ...source, narrow: (rules) => source.narrow!(rules.filter(({ claim }) => unnamed.has(claim))) };
+}
+
+/** The releases that it may be of instead and, if its own has ended, the later ones for the flaws that came after. */
+function doubtfulReleases(lookup: Lookup, own: Candidate[]): Candidate[] {
+  const { index, origin } = lookup;
+  const lastYear = index.lastYearOf(releaseSpace(origin));
+  if (!origin.mayBe && !lastYear) return [];
+  const known = flawsIn(own.flatMap(({ rows }) => rows));
+  const others = [...coveredReleases(index, origin.distro).keys()].filter((release) => release !== origin.release);
+  return others.flatMap((release) => {
+    const isLater = byAge(release, origin.release) > 0;
+    const rowsOf = ({ rows, version }: Candidate): ProductRows => {
+      if (origin.mayBe?.(release) && mayHaveShipped(rows, origin.distro, version)) {
+        // An older release's open flaw says nothing of a version that a newer release has judged.
+        return isLater ? rows : onlyFlaws(rows, (flaw) => !known.has(flaw));
+      }
+      return lastYear && isLater ? flawsAfter(lastYear, rows, known) : [];
+    };
+    return candidatesIn(lookup, release).map((each) => ({ ...each, rows: rowsOf(each) }));
+  }).filter(({ rows }) => rows.length > 0);
+}
+
+/** NodeSource's `nodejs` is upstream's code as released, and has none of the distribution's fixes or versions. */
+function ofOtherBuilder(lookup: Lookup, identity: Required<Pick<Identified, "candidates" | "warnings">>): Identified {
+  const [slug, distro] = [lookup.pkg.product, lookup.origin.distro.name];
+  const upstream = upstreamOf(lookup);
+  if (upstream.length === 0) {
+    return {
+      ...identity,
+      candidates: identity.candidates.map((each) => assuming(each, { code: "other_builder", distro })),
+      warnings: [...identity.warnings, { code: "other_builder", slug, distro }],
+    };
+  }
+  const known = flawsIn(upstream.flatMap(({ rows }) => rows));
+  return {
+    candidates: upstream,
+    doubtful: identity.candidates.map((each) => ({ ...each, rows: onlyFlaws(each.rows, (flaw) => !known.has(flaw)) })),
+    warnings: [{ code: "judged_as_upstream", slug, distro }],
+  };
+}
+
+function upstreamOf({ index, origin: { distro, release }, pkg, packages }: Lookup): Candidate[] {
+  const { name, version = pkg.version, source = name } = packages.at(-1) ?? { name: "" };
+  const newest = index.releasesNaming(distro.name, name).toSorted(byAge).at(-1) ?? release;
+  const rows = [release, newest].flatMap((each) => rowsIn(index, distro, each, name));
+  return upstreamProducts(index, { name, version, rows }, pkg)
+    .map((each) => ({ ...each, sourcePackage: source || undefined }));
+}
+
+function titleOf({ distro, release }: Release): string {
+  return `${distro.name} ${release}`.trim();
 }
 
 const coverages = new WeakMap<ProductIndex, Map<Distro, Map<string, CoverageLevel>>>();
@@ -76,75 +207,4 @@ export function coveredReleases(index: ProductIndex, distro: Distro): Map<string
     coverages.set(index, known.set(distro, new Map(releases)));
   }
   return known.get(distro)!;
-}
-
-/**
- * The oldest release that has a fix at or above the installed version, else the newest. A wrong answer is a release too
- * new, which reports too much rather than too little.
- */
-function likeliestRelease(index: ProductIndex, distro: Distro, { name, version = "" }: AdvisedPackage): string {
-  const covered = coveredReleases(index, distro);
-  const naming = index.releasesNaming(distro.name, name).toSorted(byAge);
-  const full = naming.filter((release) => covered.get(release) === "full" && /^\d/.test(release));
-  const candidates = full.length > 0 ? full : naming;
-  const scheme = SCHEMES[distro.scheme];
-  const installed = scheme.parse(version);
-  const isAtOrAbove = (fix: string | undefined): boolean => {
-    const value = fix === undefined ? undefined : scheme.parse(fix);
-    return value !== undefined && installed !== undefined && scheme.compare(value, installed) >= 0;
-  };
-  const reaches = (release: string): boolean =>
-    index.rows(`${releaseSpace({ distro, release })}|${name}`)!
-      .some(([, claims]) => claims.some(({ ranges }) => ranges?.some(({ fixed }) => isAtOrAbove(fixed))));
-  return candidates.find(reaches) ?? candidates.at(-1)!;
-}
-
-function asRpm(candidate: Candidate, hasUnknownEpoch: boolean): Candidate {
-  const hasEpoch = EPOCH.test(candidate.version);
-  const own = streamOf(candidate.version);
-  const line = lineOf(candidate.version);
-  // A plain `.el10` may be the first build of any minor release.
-  const isOfNoLine = /\.el\d\d(?![\d_])/.test(candidate.version);
-  return {
-    ...candidate,
-    scheme: hasEpoch && !hasUnknownEpoch ? candidate.scheme : RPM_WITHOUT_EPOCH,
-    narrow(all: Rule[]): Rule[] {
-      if (all.length === 1) return all;
-      const rules = isOfNoLine ? all : closest(all, (fix) => Number(lineOf(fix) === line));
-      // Module streams, such as Node.js 18 and 20, are each fixed on their own, and errata don't say which they are for.
-      const hasStreams = rules.some((rule) => fixOf(rule).includes(".module"));
-      return hasStreams ? closest(rules, (fix) => likeness(own, fix)) : rules;
-    },
-    assumptionFor(rule: Rule): Assumption | undefined {
-      const fix = fixOf(rule);
-      if (fix.includes(".module") && likeness(own, fix) < 2) return { code: "module_stream" };
-      return !hasEpoch && !hasUnknownEpoch && /^[1-9]\d*:/.test(fix) ? { code: "epoch" } : undefined;
-    },
-  };
-}
-
-/** The operator's own rules, and the errata whose fix scores highest. */
-function closest(rules: Rule[], score: (fix: string) => number): Rule[] {
-  const isSite = ({ claim }: Rule): boolean => claim.source === "site";
-  const best = Math.max(...rules.map((rule) => isSite(rule) ? 0 : score(fixOf(rule))));
-  return rules.filter((rule) => isSite(rule) || score(fixOf(rule)) === best);
-}
-
-/** Builds that get errata of their own: each minor release from 10 on, and Rocky's cloud kernels. */
-function lineOf(version: string): string {
-  return version.match(/\.el\d\d_\d+|\.cloud/g)?.join("") ?? "";
-}
-
-function fixOf({ claim }: Rule): string {
-  return claim.ranges?.[0]?.fixed ?? "";
-}
-
-function streamOf(version: string): string[] {
-  return version.replace(EPOCH, "").split(/[.-]/, 2);
-}
-
-/** How many of the first two numbers are the same. */
-function likeness([major, minor]: string[], fix: string): number {
-  const other = streamOf(fix);
-  return other[0] !== major ? 0 : other[1] !== minor ? 1 : 2;
 }

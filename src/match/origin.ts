@@ -1,5 +1,5 @@
 /** Decides which distribution and release a package is from. */
-import type { Package, UncheckedCause } from "../model/mod.ts";
+import type { CoverageLevel, Package, UncheckedCause } from "../model/mod.ts";
 import { type Distro, DISTROS, type PackageFormat, parseRelease, type Release } from "../naming/mod.ts";
 import type { MatchContext } from "./candidate.ts";
 import { coveredReleases, type Origin } from "./distribution.ts";
@@ -29,7 +29,7 @@ export function originOf(pkg: Package, named: Release | PackageFormat, context: 
     (marked?.distro.name === "Ubuntu" ? marked.distro : vendor?.distro) ?? system?.distro ??
     distroOfVersions(format, marked, context);
   const distro = shown ?? likeliestDistro(format, context);
-  const origin: Origin = { distro, release: "", assumptions: [], warnings: [] };
+  const origin: Origin = { distro, release: "", mayBe: () => true, assumptions: [], warnings: [] };
   if (!shown && format !== "apk") {
     origin.assumptions.push({ code: "distro", distro: distro.name });
     origin.warnings.push({ code: "distro_guessed", distro: distro.name });
@@ -41,10 +41,18 @@ export function originOf(pkg: Package, named: Release | PackageFormat, context: 
   const known = [stated, vendor, system, marked].find(fits);
   const found = known ?? hints.commonest(fits);
   if (!found) return origin;
+  // SUSE's advisories go by service pack, and "SLES 15" leaves it open.
+  if (distro.name === "SUSE" && !found.release.includes(".")) {
+    return { ...origin, mayBe: (release) => release.startsWith(`${found.release}.`) };
+  }
   const release = `${distro.name} ${found.release}`;
   if (!known) origin.assumptions.push({ code: "release_of_others", release });
   if (!known || known === system) origin.warnings.push({ code: "release_guessed", release });
-  return { ...origin, release: found.release };
+  const minor = distro.name === "Red Hat" ? /\d+\.\d+/.exec(written || pkg.vendor)?.[0] : undefined;
+  const mayBe = known
+    ? undefined
+    : (other: string) => !!hints.commonest((each) => fits(each) && each.release === other);
+  return { ...origin, release: found.release, minor, mayBe };
 }
 
 /** The distribution that this version's mark, or those of the others, show. `.el9` is the mark of several. */
@@ -63,5 +71,7 @@ function likeliestDistro(format: PackageFormat, { index }: MatchContext): Distro
   const distros = DISTROS.filter(({ name, scheme }) =>
     format === "rpm" ? ENTERPRISE_LINUX.includes(name) : scheme === format
   );
-  return distros.find((distro) => coveredReleases(index, distro).size > 0) ?? distros[0]!;
+  const having = (level: CoverageLevel): Distro | undefined =>
+    distros.find((distro) => [...coveredReleases(index, distro).values()].includes(level));
+  return having("full") ?? having("thin") ?? distros[0]!;
 }

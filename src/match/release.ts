@@ -15,11 +15,12 @@ const MARKS: [RegExp, string][] = [
   [/[.+_]el(\d{1,2})(?!\d)/, "Red Hat"],
   [/\.fc(\d+)/, "Fedora"],
   [/\.amzn(\d+)/, "Amazon Linux"],
+  [/-150\d00\.\d/, "SUSE"],
 ];
 
 /** `+deb12u3` says Debian 12. `.el9` says Red Hat 9, or any of its rebuilds. */
 export function releaseInVersion(version: string): Release | undefined {
-  if (version.length > 200 || !/[a-z]/.test(version)) return undefined;
+  if (version.length > 200 || !/[a-z]|-150/.test(version)) return undefined;
   for (const [mark, distro] of MARKS) {
     const found = mark.exec(version);
     if (found) return parseRelease(`${distro} ${found[1] ?? ""}`);
@@ -47,8 +48,11 @@ function releaseOfBaseFiles(version: string): Release | undefined {
 export class ReleaseHints {
   readonly #tallies = new Map<string, { release: Release; count: number }>();
   readonly #systems = new Map<string, Release>();
+  /** Whether the inventory names source packages, so that a package with none is its own. */
+  givesSources = false;
 
-  add({ product, version, distro }: Package): void {
+  add({ product, version, distro, source }: Package): void {
+    this.givesSources ||= !!source;
     const isBase = !distro && /^base-files(?::|$)/.test(product);
     const system = isBase ? releaseOfBaseFiles(version) : undefined;
     if (system) this.#systems.set(releaseSpace(system), system);
@@ -65,14 +69,30 @@ export class ReleaseHints {
 
   /** The commonest release that passes `test`. */
   commonest(test: (release: Release) => boolean): Release | undefined {
-    let best: { release: Release; count: number } | undefined;
-    for (const tally of this.#tallies.values()) {
-      if (!test(tally.release)) continue;
-      const lead = tally.count - (best?.count ?? 0) ||
-        parseFloat(tally.release.release) - parseFloat(best!.release.release);
-      if (lead > 0) best = tally;
-    }
-    return best?.release;
+    return this.#inOrder().find(test);
+  }
+
+  /** Equal for inventories whose hints give the same answers. */
+  toString(): string {
+    const system = this.system ? releaseSpace(this.system) : "";
+    return JSON.stringify([system, this.#inOrder().map(releaseSpace), this.givesSources]);
+  }
+
+  /** Reads what {@link toString} gave. */
+  static parse(text: string): ReleaseHints {
+    const [system, marked, givesSources] = JSON.parse(text) as [string, string[], boolean];
+    const hints = Object.assign(new ReleaseHints(), { givesSources });
+    if (system) hints.#systems.set(system, parseRelease(system)!);
+    marked.forEach((space, at) =>
+      hints.#tallies.set(space, { release: parseRelease(space)!, count: marked.length - at })
+    );
+    return hints;
+  }
+
+  /** The commonest first, and of equally common ones the newest. */
+  #inOrder(): Release[] {
+    return [...this.#tallies].sort(([a, { count }], [b, other]) => other.count - count || byAge(b, a))
+      .map(([, { release }]) => release);
   }
 }
 

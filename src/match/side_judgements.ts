@@ -6,12 +6,14 @@ import { judge, type Judgement } from "./judge.ts";
 const NOT_FIXED = "no fix listed";
 
 export function withSideJudgements(own: Judgement, { upstream = [], doubtful = [] }: Identified): Judgement {
-  return doubtful.reduce(withDoubts, upstream.length > 0 ? withUpstream(own, upstream) : own);
+  if (upstream.length === 0) return doubtful.reduce((all, each) => withDoubts(all, each), own);
+  const other = judge(upstream);
+  const isSettled = (flaw: string): boolean => other.rules.has(flaw) && other.verdictOn(flaw).kind === "clear";
+  return doubtful.reduce((all, each) => withDoubts(all, each, isSettled), withUpstream(own, other));
 }
 
 /** Upstream's fix is no version of the distribution's, so these findings name none. */
-function withUpstream(own: Judgement, upstream: Candidate[]): Judgement {
-  const other = judge(upstream);
+function withUpstream(own: Judgement, other: Judgement): Judgement {
   const added = [...other.affected].filter(([flaw]) => !own.rules.has(flaw)).map((
     [flaw, found],
   ): [string, Affected] => [
@@ -28,11 +30,11 @@ function withUpstream(own: Judgement, upstream: Candidate[]): Judgement {
   };
 }
 
-function withDoubts(own: Judgement, candidate: Candidate): Judgement {
+function withDoubts(own: Judgement, candidate: Candidate, isSettled?: (flaw: string) => boolean): Judgement {
   const other = judge([candidate]);
   const known = new Set(own.undecided);
   const added = [...other.affected.keys(), ...other.undecided]
-    .filter((flaw) => !own.affected.has(flaw) && !known.has(flaw));
+    .filter((flaw) => !own.affected.has(flaw) && !known.has(flaw) && !isSettled?.(flaw));
   if (added.length === 0) return own;
   return {
     ...own,

@@ -2,6 +2,8 @@
 import type { ProductIndex, SourcePackage } from "../dataset/mod.ts";
 import { type Assumption, type Package, rowKey } from "../model/mod.ts";
 import { type Release, releaseSpace, ubuntuBinaryName } from "../naming/mod.ts";
+import type { MatchContext } from "./candidate.ts";
+import { releaseInVersion } from "./release.ts";
 
 /** A package under the name that the distribution's advisories have for it. */
 export interface AdvisedPackage {
@@ -10,6 +12,8 @@ export interface AdvisedPackage {
   version: string | undefined;
   /** An rpm's source package, whose epoch no inventory has: `mod_ssl` has 1, and is built from `httpd`, which has 0. */
   hasUnknownEpoch?: boolean;
+  /** For an rpm, whose `name` may be a binary's: its source package, or `""`. */
+  source?: string;
   assumption?: Assumption;
 }
 
@@ -19,6 +23,9 @@ const KERNEL_BINARY = /^linux-(?:image|headers|modules|kbuild)-\d/;
 const SUBPACKAGE = /-(?:dev|doc|libs?|utils|static|dbg|openrc|common|client|server|tools|lang|pyc)$/;
 const RPM_SUBPACKAGE =
   /-(?:devel|libs?|utils|common|clients?|server|tools|core|minimal|headers|modules(?:-core|-extra)?)$/;
+
+/** Every release has these, and no advisory has ever listed them, so they show that a package index was read. */
+const IN_EVERY_INDEX = ["base-passwd", "alpine-keys"];
 
 /** A package's names and versions, as advisories spell them. What was not sent is `""`. */
 interface Binary {
@@ -30,16 +37,36 @@ interface Binary {
 
 /** The packages, among those that the distribution's advisories name, that a package is or was built from. */
 export function packagesOf(index: ProductIndex, release: Release, pkg: Package): AdvisedPackage[] {
-  const isRpm = release.distro.scheme === "rpm";
+  const binary = binaryOf(pkg, release);
+  return release.distro.scheme === "rpm" ? rpmPackages(index, release, binary) : sourcePackages(index, release, binary);
+}
+
+/** Whether it is the distribution's own package, and advisories would be found under the names that it came with. */
+export function isSourceKnown({ index, hints }: MatchContext, release: Release, pkg: Package): boolean {
+  const { name, version, source } = binaryOf(pkg, release);
+  const { distro } = release;
+  if (distro.scheme === "rpm") {
+    if (distro.name.includes("SUSE")) return true;
+    const hasMark = releaseInVersion(version)?.distro.scheme === "rpm";
+    return hasMark && (distro.name !== "Rocky Linux" || !!(source || rpmSource(index, release, name)));
+  }
+  if (source !== "" && source !== name) return true;
+  const isListed = (binary: string): boolean =>
+    [releaseSpace(release), distro.name].some((space) => index.sourcePackages(space, binary).length > 0);
+  // What the release's index lacks is a third party's, such as a browser from its vendor.
+  return isListed(name) || (!IN_EVERY_INDEX.some(isListed) && (source !== "" || hints.givesSources));
+}
+
+function binaryOf(pkg: Package, { distro }: Release): Binary {
+  const isRpm = distro.scheme === "rpm";
   const plain = (text = ""): string =>
     isRpm ? text.trim().replace(ARCHITECTURE, "").replace(/^\(none\):/, "0:") : text.trim().replace(REBUILD, "");
-  const binary = {
+  return {
     name: rowKey(plain(pkg.product).toLowerCase().replace(/:[a-z0-9]+$/, "")),
     version: plain(pkg.version),
     source: rowKey(pkg.source?.trim().toLowerCase() ?? ""),
     sourceVersion: plain(pkg.sourceVersion),
   };
-  return isRpm ? rpmPackages(index, release, binary) : sourcePackages(index, release, binary);
 }
 
 /** With no release, whether any release's advisories name it. */
@@ -48,30 +75,36 @@ function isNamedIn(index: ProductIndex, { distro, release }: Release, name: stri
   return release ? releases.includes(release) : releases.length > 0;
 }
 
-/** Errata name each binary package, except Rocky's, which name only sources. */
+/** Errata name each binary package, except Rocky's, which name only sources. Red Hat's VEX names either. */
 function rpmPackages(index: ProductIndex, release: Release, binary: Binary): AdvisedPackage[] {
-  const { name, version, source } = binary;
-  const own = { name, version };
-  const built = source === name
-    ? own
-    : { name: source, version: binary.sourceVersion || version, hasUnknownEpoch: true };
+  const { name, version } = binary;
+  const source = binary.source || rpmSource(index, release, name);
+  const own = { name, version, source };
+  const built = { name: source, version: binary.sourceVersion || version, hasUnknownEpoch: true };
   const isRocky = release.distro.name === "Rocky Linux";
-  const sent: AdvisedPackage[] = source ? [built] : [];
   const guessed = { ...guessedParent(binary, RPM_SUBPACKAGE), hasUnknownEpoch: true };
-  const choices = !isRocky ? [own, ...sent] : source ? sent : [own, guessed];
-  const named = choices.find((each) => isNamedIn(index, release, each.name));
+  const choices: AdvisedPackage[] = source && source !== name
+    ? (isRocky ? [built] : [own, built])
+    : isRocky && !source
+    ? [{ name, version }, guessed]
+    : [own];
+  const named = choices.filter((each) => isNamedIn(index, release, each.name));
   // `python3` is a source in Rocky Linux 8 and a binary of `python3.9` in 9, where silence on it means nothing.
-  if (named || (isRocky && !source)) return named ? [named] : [];
-  return choices.filter((each) => isNamedIn(index, { ...release, release: "" }, each.name));
+  if (isRocky && !source) return named.slice(0, 1);
+  return named.length > 0 ? named : choices.filter((each) => isNamedIn(index, { ...release, release: "" }, each.name));
+}
+
+/** Red Hat's VEX shows what its binaries are built from, and its rebuilds have the same packages. */
+function rpmSource(index: ProductIndex, { distro, release }: Release, name: string): string {
+  const sources = distro.name.includes("SUSE") ? [] : index.sourcePackages(`Red Hat:${release}`, name);
+  return sources.length === 1 ? sources[0]![0] : "";
 }
 
 function sourcePackages(index: ProductIndex, release: Release, binary: Binary): AdvisedPackage[] {
   const { distro } = release;
   const { name, version, source } = binary;
   const isNamed = (candidate: AdvisedPackage): boolean => isNamedIn(index, { distro, release: "" }, candidate.name);
-  const built = distro.name === "Ubuntu"
-    ? ubuntuSources(index, release, name)
-    : index.sourcePackages(distro.name, name);
+  const built = distro.name === "Ubuntu" ? ubuntuSources(index, release, name) : indexedSources(index, release, name);
   const pairsOf = (from: string): SourcePackage[] => built.filter(([each]) => each === from);
   const sources = source
     ? [{
@@ -94,13 +127,22 @@ function sourcePackages(index: ProductIndex, release: Release, binary: Binary): 
 
 /** A binary's source changes between releases, so other releases, and then Debian, are only a fallback. */
 function ubuntuSources(index: ProductIndex, release: Release, name: string): SourcePackage[] {
-  const listedIn = (space: string): SourcePackage[] => index.sourcePackages(space, ubuntuBinaryName(name));
-  const own = listedIn(releaseSpace(release));
+  const own = index.sourcePackages(releaseSpace(release), ubuntuBinaryName(name));
   if (own.length > 0 || (release.release && isNamedIn(index, release, name))) return own;
   // One kernel is `linux` in its own release and `linux-hwe-5.15` in the one before.
   if (release.release && KERNEL_BINARY.test(name)) return [];
-  const others = [...index.coverage.keys()].filter((space) => space.startsWith("Ubuntu:")).flatMap(listedIn);
-  return others.length > 0 || KERNEL_BINARY.test(name) ? others : index.sourcePackages("Debian", name);
+  const others = inAnyRelease(index, "Ubuntu", ubuntuBinaryName(name));
+  return others.length > 0 || KERNEL_BINARY.test(name) ? others : inAnyRelease(index, "Debian", name);
+}
+
+function indexedSources(index: ProductIndex, release: Release, name: string): SourcePackage[] {
+  const own = index.sourcePackages(releaseSpace(release), name);
+  return own.length > 0 ? own : inAnyRelease(index, release.distro.name, name);
+}
+
+function inAnyRelease(index: ProductIndex, distro: string, name: string): SourcePackage[] {
+  const spaces = [distro, ...index.coverage.keys()].filter((space) => space.split(":")[0] === distro);
+  return spaces.flatMap((space) => index.sourcePackages(space, name));
 }
 
 function guessedParent({ name, version }: Binary, suffix: RegExp): AdvisedPackage {

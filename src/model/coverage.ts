@@ -21,6 +21,8 @@ const LEAST_IN_SMALL_ECOSYSTEM = 10;
 const LEAST_IN_RELEASE = 200;
 /** A release also needs this share of what its distribution's best-covered release has. */
 const LEAST_SHARE = 0.1;
+/** These name each binary package, so a small sample has many statements. Their best release has well over this many. */
+const LEAST_IN_BEST_RELEASE: Record<string, number> = { "Red Hat": 15_000, "SUSE": 5000, "openSUSE": 5000 };
 /** These publish a record for each CVE, so errata alone leave out whatever has no fix. */
 const HAS_TRACKER = new Set(["Debian", "Ubuntu", "Alpine"]);
 
@@ -35,9 +37,12 @@ export function coverageLevel(spaces: ReadonlyMap<string, Partial<Coverage>>, sp
     if (sizeOf(own) === 0) return "none";
     return sizeOf(own) >= (LEAST_IN_ECOSYSTEM[name] ?? LEAST_IN_SMALL_ECOSYSTEM) ? "full" : "thin";
   }
-  const siblings = [...spaces].filter(([other]) => other.startsWith(`${name}:`));
-  const least = Math.max(LEAST_IN_RELEASE, ...siblings.map(([, coverage]) => sizeOf(coverage) * LEAST_SHARE));
-  return sizeOf(own) >= least ? "full" : "thin";
+  // Tumbleweed has an advisory for every new version, and is no measure for a release.
+  const siblings = [...spaces].filter(([other]) => other.startsWith(`${name}:`) && !other.endsWith(":tumbleweed"));
+  const best = Math.max(sizeOf(own), ...siblings.map(([, coverage]) => sizeOf(coverage)));
+  const isFull = best >= (LEAST_IN_BEST_RELEASE[name] ?? 0) &&
+    sizeOf(own) >= Math.max(LEAST_IN_RELEASE, best * LEAST_SHARE);
+  return isFull ? "full" : "thin";
 }
 
 /** From each of these years on, a year's ids have well over this many records in NVD. */

@@ -3,7 +3,7 @@
 export interface Ecosystem {
   /** As OSV spells it. */
   name: string;
-  scheme: "semver" | "go" | "pep440" | "maven" | "rubygems" | "nuget" | "composer" | "generic";
+  scheme: "semver" | "go" | "pep440" | "maven" | "rubygems" | "nuget" | "composer" | "pub" | "generic";
   /** Its purl type and the names of its tools, as {@link squash} gives them. */
   spellings: string[];
   /** What CPE names call it in `target_sw`. As a `vendor` these name a vendor first: `python` makes Python. */
@@ -27,7 +27,7 @@ const ECOSYSTEMS = [
   ecosystem("Packagist", "composer", "composer phpcomposer", "php"),
   ecosystem("crates.io", "semver", "cargo crates crate rustcrate", "rust"),
   ecosystem("Hex", "semver"),
-  ecosystem("Pub", "semver"),
+  ecosystem("Pub", "pub"),
   ecosystem("SwiftURL", "semver", "swift"),
   ecosystem("GitHub Actions", "semver"),
   ...["Bioconductor", "CocoaPods", "conda", "CPAN", "CRAN", "Hackage"].map((name) => ecosystem(name, "generic")),
@@ -92,7 +92,9 @@ export const DISTROS = [
   distro("Amazon Linux", "rpm", "amazonlinux|amzn"),
   distro("Fedora", "rpm", "fedora"),
   distro("openSUSE", "rpm", "opensuse(?:leap|tumbleweed)?", 2),
-  distro("SUSE", "rpm", "suse(?:linuxenterprise)?|sles"),
+  distro("openSUSE Micro", "rpm", "opensuseleapmicro", 2),
+  distro("SUSE", "rpm", "suse(?:linuxenterprise)?(?:desktop|serverforsapapplications)?|sle(?:s|d|ssap|hpc)", 2),
+  distro("SUSE Micro", "rpm", "(?:suse(?:linux)?(?:enterprise)?|sle?)micro", 2),
   distro("Mageia", "rpm", "mageia"),
   distro("Wolfi", "apk", "wolfi"),
   distro("Chainguard", "apk", "chainguard"),
@@ -118,7 +120,9 @@ const CODE_NAMES: Record<string, string> = {
   questing: "Ubuntu 25.10",
   resolute: "Ubuntu 26.04",
 };
-const RELEASE_WORD = new RegExp(String.raw`v?\d+(?:\.\d+)*|\b(?:${Object.keys(CODE_NAMES).join("|")}|edge|sid)\b`);
+const RELEASE_WORD = new RegExp(
+  String.raw`v?\d+(?:\.\d+)*|\b(?:${Object.keys(CODE_NAMES).join("|")}|edge|sid|tumbleweed)\b`,
+);
 
 export interface Release {
   distro: Distro;
@@ -126,9 +130,9 @@ export interface Release {
   release: string;
 }
 
-/** Reads `debian`, `Debian:12`, `Debian GNU/Linux 12 (bookworm)`, `alpine-3.16.2`, `Ubuntu:22.04:LTS`, `jammy`. */
+/** Reads `debian`, `Debian:12`, `Debian GNU/Linux 12 (bookworm)`, `alpine-3.16.2`, `Ubuntu:22.04:LTS`, `jammy`, `SLES 15 SP5`. */
 export function parseRelease(text: string): Release | undefined {
-  const lower = text.toLowerCase();
+  const lower = text.toLowerCase().replace(/(?<=\d)[ ._-]?sp(?=\d)/, ".");
   const word = RELEASE_WORD.exec(lower);
   const name = squash(lower.slice(0, word?.index));
   const coded = word && CODE_NAMES[word[0]];
@@ -139,6 +143,12 @@ export function parseRelease(text: string): Release | undefined {
   // Debian 3.0 and 3.1 were two releases.
   const depth = distro.name === "Debian" && numbers[0] === "3" ? 2 : distro.depth;
   return { distro, release: numbers.slice(0, depth).join(".") };
+}
+
+/** The last release that a path or URL names by its code name, as `dists/bookworm/main` does. */
+export function releaseInPath(path: string): Release | undefined {
+  const name = path.toLowerCase().split(/[^a-z]+/).findLast((word) => Object.hasOwn(CODE_NAMES, word));
+  return name === undefined ? undefined : parseRelease(name);
 }
 
 /** The name space of a release's packages. */

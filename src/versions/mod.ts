@@ -7,6 +7,7 @@ import { go } from "./go.ts";
 import { maven } from "./maven.ts";
 import { nuget } from "./nuget.ts";
 import { pep440 } from "./pep440.ts";
+import { pub } from "./pub.ts";
 import { rpm } from "./rpm.ts";
 import { rubygems } from "./rubygems.ts";
 import { semver } from "./semver.ts";
@@ -26,6 +27,7 @@ export const SCHEMES: Record<SchemeName, Scheme> = {
   rubygems,
   nuget,
   composer,
+  pub,
   dpkg,
   rpm,
   apk,

@@ -6,6 +6,7 @@ export type SchemeName =
   | "rubygems"
   | "nuget"
   | "composer"
+  | "pub"
   | "dpkg"
   | "rpm"
   | "apk"

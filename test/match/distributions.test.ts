@@ -74,7 +74,7 @@ test.each([
   ["Debian:12|dmsetup|2:1.02.175-2", "version_not_comparable"],
   ["Debian:12|linux-image-6.1.0-18-amd64|6.1.76-1", "4>6.1.90-1"],
   ["Debian:12|old|0.1-1", "clear"],
-  ["Debian:10|old|0.1-1", "unknown_product"],
+  ["Debian:10|old|0.1-1", "no_data"],
   ["Debian:12|kubectl|1.30-1", "unknown_product"],
   ["Debian:12|ssh|unknown", "version_not_comparable"],
   ["Debian:14|ssh|1:9.2-2", "no_data"],
@@ -118,7 +118,7 @@ test.each([
   expect(await outcome(dataset, text, members)).toBe(expected);
 });
 
-test("Red Hat's errata match by the main stream alone", async () => {
+test("an extended stream's erratum is not applied to a later minor release", async () => {
   const { dataset } = await buildDataset(asFiles([
     osvRecord("RHSA-2024:1", [fix("Red Hat:enterprise_linux:9::baseos", "curl", "0:7.76-29.el9_4")], {
       upstream: [cve(1)],
@@ -144,7 +144,7 @@ test("a release with errata alone gets one warning", async () => {
     dataset,
     ["1:7.9-10+deb10u2", "1:7.9-10+deb10u4"].map((each) => component(`deb|ssh|${each}`)),
   );
-  expect(warnings).toEqual([expect.stringContaining("Debian 10 only in part")]);
+  expect(warnings).toEqual([expect.stringContaining("Debian 10 have ended")]);
 });
 
 test("a finding carries the distribution's remark", async () => {

@@ -13,7 +13,7 @@ export function matchDistroPackage(pkg: Package, context: MatchContext): Identit
   const format = named ?? formatInVersion(pkg) ?? (isNoVendor(pkg.vendor) ? impliedFormat(pkg, context) : undefined);
   if (!format) return undefined;
   const origin = originOf(pkg, format, context);
-  const identity = "reason" in origin ? origin : identifyInDistro(context.index, origin, pkg);
+  const identity = "reason" in origin ? origin : identifyInDistro(context, origin, pkg);
   if (!isUnchecked(identity) || pkg.namedBy === "purl") return identity;
   // Red Hat and Canonical are vendors too, of things whose versions are no package's.
   const isProduct = !named || (typeof named !== "string" && !named.release && !pkg.distro && !/-/.test(pkg.version));

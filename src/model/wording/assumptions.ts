@@ -10,6 +10,7 @@ export const ASSUMPTIONS = {
     `${quote(product)} is taken to be a release of this product`,
   linked_name: () => "the record uses another name, which other records give the same versions as this product",
   other_vendor: ({ name }: { name: string }) => `the vendor makes no such product, so it is taken to be ${name}`,
+  group: ({ name }: { name: string }) => `it is taken to be ${name}, since its group is missing or looks guessed`,
   no_vendor_in_record: () => "the record names no vendor",
   plugin_title: () => "the plugin was matched by its title, since no record gives this slug",
 
@@ -28,6 +29,8 @@ export const ASSUMPTIONS = {
   other_builder: ({ distro }: { distro: string }) => `the version is not of ${distro}'s own build`,
   source_package: ({ binary, source }: { binary: string; source: string }) =>
     `${binary} is taken to be built from ${source}`,
+  upstream_range: ({ distro }: { distro: string }) =>
+    `${distro} lists no fix, so upstream's range is used; its build may be patched or unaffected`,
   module_stream: () => "the fix may be for another module stream",
   epoch: () => "the version has no epoch, and is taken to have the fix's",
 

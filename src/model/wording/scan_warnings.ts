@@ -22,6 +22,10 @@ export const SCAN_WARNINGS = {
     "Add its OSV export to the build.",
   thin_release: ({ release }: { release: string }) =>
     `The snapshot covers ${release} only in part, so flaws may be missing, above all those that it never fixed.`,
+  ended_release: ({ release }: { release: string }) =>
+    `The advisories for ${release} have ended, so its silence proves nothing. Move to a supported release.`,
+  only_fixes: ({ distro }: { distro: string }) =>
+    `The snapshot's ${distro} advisories list only flaws that have a fix, so unfixed ones may be missing.`,
 
   distro_guessed: ({ distro }: { distro: string }) =>
     `The distribution of some packages is unknown, and is taken to be ${distro}. ${GIVE_DISTRO}`,
@@ -34,6 +38,10 @@ export const SCAN_WARNINGS = {
 
   other_builder: ({ slug, distro }: { slug: string; distro: string }) =>
     `${quote(slug)} was not built by ${distro}, whose advisories may not fit it.`,
+  judged_as_upstream: ({ slug, distro }: { slug: string; distro: string }) =>
+    `${quote(slug)} was not built by ${distro}, so it was judged by upstream's ranges.`,
+  group_guessed: ({ slug, name }: { slug: string; name: string }) =>
+    `${quote(slug)} is taken to be ${name}. Send "group:artifact" to be sure.`,
   vendor_guessed: ({ slug, vendor, name }: { slug: string; vendor: string; name: string }) =>
     `${quote(slug)} of ${quote(vendor)} is taken to be ${name}. Send that vendor, or add an alias.`,
   invalid_name: ({ text }: { slug: string; text: string }) =>

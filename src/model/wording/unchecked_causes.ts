@@ -13,8 +13,6 @@ export const UNCHECKED_CAUSES = {
     distro_package: ({ distro, name, needsSource }: { distro: string; name: string; needsSource: boolean }) =>
       `No ${distro} advisory names the package ${quote(name)}.` +
       (needsSource ? ' They name only source packages, so send "source".' : ""),
-    partly_covered: ({ release }: { release: string }) =>
-      `No advisory for ${release}, which is covered only in part, names the package.`,
     plugin: ({ name }: { name: string }) => `No record names the WordPress plugin or theme ${quote(name)}.`,
     long_name: ({ limit }: { limit: number }) => `No source has a name of more than ${limit} characters.`,
   },
@@ -33,10 +31,16 @@ export const UNCHECKED_CAUSES = {
     products: () => "The snapshot holds no affected products. Import one built with NVD or OSV data.",
     ecosystem: ({ ecosystem }: { ecosystem: string }) =>
       `The snapshot has no ${ecosystem} advisories. Add its OSV export to the build.`,
+    thin_ecosystem: ({ ecosystem }: { ecosystem: string }) =>
+      `The snapshot has few ${ecosystem} advisories, and none names the package. Add its OSV export to the build.`,
     package_type: ({ type }: { type: string }) => `The snapshot has no advisories for packages of ${quote(type)}.`,
     release: ({ release }: { release: string }) =>
       `The snapshot has no advisories for ${release}. Add them to the build.`,
     distro: ({ distro }: { distro: string }) => `The snapshot has no advisories for the distribution ${quote(distro)}.`,
+    partly_covered: ({ release }: { release: string }) =>
+      `No advisory for ${release}, which is covered only in part, names the package.`,
+    ended_release: ({ release }: { release: string }) =>
+      `The advisories for ${release} have ended, and none names the package. Move to a supported release.`,
     ubuntu_fips: () => "Ubuntu's FIPS builds have fixes of their own, which Redoubt does not read.",
   },
   unreadable_file: {

@@ -3,10 +3,9 @@ import { isoTime } from "../../base/mod.ts";
 import {
   type Advisory,
   type Description,
+  isMalwareReport,
   parseCveId,
-  type Severity,
   severityOf,
-  type SourceInfo,
   type Statement,
   type StoredAdvisory,
 } from "../../model/mod.ts";
@@ -14,6 +13,7 @@ import type { InputFile, Sink, SourceFormat } from "../format.ts";
 import { asObject, asObjects, asText, asTexts, type Loose } from "../loose.ts";
 import { cvssBaseScore } from "./cvss.ts";
 import { readOsvAffected } from "./osv_affected.ts";
+import { databaseOf, OTHER, severityOfWord } from "./osv_databases.ts";
 
 const MAX_SUMMARY = 200;
 const CVSS_PREFERENCE = ["3", "4", "2"];
@@ -22,39 +22,10 @@ const FIRST_KEY = /^\s*\{\s*"(?:schema_version|id|modified|published|affected|al
 const TELLING_KEY = /"(?:schema_version|affected|withdrawn|details|summary)"\s*:/;
 const TRACKER_ID = /^(?:[A-Z]+-)?(CVE-\d+-\d+)$/;
 /** Errata that fix bugs or add features. One is a security fix only if it names a CVE. */
-const PLAIN_ERRATUM = /^(?:AL|RH|RL|RX)[BE]A-/;
-const SEVERITY_WORDS = new Map<string, Severity>([
-  ["critical", "CRITICAL"],
-  ["high", "HIGH"],
-  ["important", "HIGH"],
-  ["moderate", "MEDIUM"],
-  ["medium", "MEDIUM"],
-  ["low", "LOW"],
-]);
-
-/** Small databases may rightly publish nothing for months. */
-const QUIET_DATABASES = ["osv", "pypa", "rustsec"];
-const source = (id: string, title: string, licence: string, credit: string): SourceInfo => (
-  { id, title, licence, credit, max_age_days: QUIET_DATABASES.includes(id) ? 180 : 30 }
-);
-const OTHER = source("osv", "Other OSV advisories", "As each record states", "OSV and its contributing databases");
-const NOT_STATED = "None stated";
-/** Its terms ask for this name and a link. */
-const RED_HAT_CREDIT = "Red Hat, Inc., https://access.redhat.com/security/data";
-/** The databases that publish in this format, by the start of their ids. */
-const DATABASES: [RegExp, SourceInfo][] = [
-  [/^GHSA-/, source("ghsa", "GitHub Advisory Database", "CC-BY-4.0", "GitHub")],
-  [/^GO-/, source("go-vulndb", "Go Vulnerability Database", "CC-BY-4.0", "The Go Authors")],
-  [/^RUSTSEC-/, source("rustsec", "RustSec Advisory Database", "CC0-1.0, unless a record says otherwise", "RustSec")],
-  [/^PYSEC-/, source("pypa", "Python Packaging Advisory Database", "CC-BY-4.0", "PyPA")],
-  [/^(?:DSA|DLA|DTSA|DEBIAN)-/, source("debian", "Debian security advisories", NOT_STATED, "Debian Security Tracker")],
-  [/^ALPINE-/, source("alpine", "Alpine's CVE records", "CC-BY-SA-4.0", "Alpine Linux, through OSV")],
-  [/^CVE-/, source("osv-cve", "Distributions' CVE records", NOT_STATED, "Debian and Alpine, through OSV")],
-  [/^AL[SBE]A-/, source("almalinux", "AlmaLinux errata", "MIT", "AlmaLinux OS")],
-  [/^RH[SBE]A-/, source("redhat", "Red Hat errata", "CC-BY-4.0", RED_HAT_CREDIT)],
-  [/^R[LX][SBE]A-/, source("rocky", "Rocky Linux errata", "BSD", "Rocky Enterprise Software Foundation")],
-  [/^(?:USN|LSN|UBUNTU)-/, source("ubuntu", "Ubuntu security notices", "CC-BY-SA-4.0", "Canonical")],
-];
+const PLAIN_ERRATUM = /^(?:(?:AL|RH|RL|RX)[BE]A|(?:open)?SUSE-[RFO]U)-/;
+/** Not every copy of such an advisory has the date of its withdrawal. */
+const WITHDRAWN_TITLE = /^\W*(?:(?:withdrawn|duplicate)(?: advisory)?\s*(?:[:\])]|$)|rejected CVE\b)/i;
+const EMBEDDED_MALICIOUS_CODE = "CWE-506";
 
 /** One OSV record, as JSON or YAML. */
 export const osv: SourceFormat = {
@@ -69,7 +40,9 @@ export const osv: SourceFormat = {
     const record = asObject(await parse(file));
     const id = asText(record.id);
     if (!/^[\w.:-]+$/.test(id)) return sink.unreadable("no usable id", file.path);
-    readRecord(id, record, sink.from(DATABASES.find(([prefix]) => prefix.test(id))?.[1] ?? OTHER));
+    const own = sink.from(databaseOf(id));
+    if (id.startsWith("LSN-")) return own.skip("live patches don't show in a list of packages", id);
+    readRecord(id, record, own);
   },
 };
 
@@ -84,18 +57,18 @@ async function parse(file: InputFile): Promise<unknown> {
 
 function readRecord(id: string, record: Loose, sink: Sink): void {
   const ownCve = parseCveId(TRACKER_ID.exec(id)?.[1] ?? "");
-  const affected = readOsvAffected(record.affected, ownCve !== undefined);
+  const affected = readOsvAffected(record, ownCve !== undefined);
   const { statements, binaries, unsupported } = affected;
   if (statements.length === 0 && unsupported.length > 0) {
     return sink.skip("ecosystem not supported", `${id} (${unsupported[0]})`);
   }
   const isErratum = statements.some(({ source }) => source === "erratum");
-  const cves = ownCve ? [ownCve] : cvesOf(record, isErratum);
-  const isWithdrawn = timeOf(record.withdrawn) !== "";
+  const cves = ownCve ? [ownCve] : isMalwareReport(id) ? [] : cvesOf(record, isErratum);
+  const isWithdrawn = timeOf(record.withdrawn) !== "" || WITHDRAWN_TITLE.test(asText(record.summary));
   const isFlaw = !isWithdrawn && (cves.length > 0 || !PLAIN_ERRATUM.test(id));
 
   const advisory: Advisory = { id: ownCve ?? id, statements: isFlaw ? statements : [] };
-  if (isFlaw && cves.length === 0) advisory.details = detailsOf(record);
+  if (isFlaw && cves.length === 0) advisory.details = { ...detailsOf(record), ...labelsOf(id, record) };
   if (isFlaw && cves.length > 0) {
     if (!isErratum) advisory.description = descriptionOf(record);
     const { cvss, severity, aliases = [] } = detailsOf(record);
@@ -103,6 +76,8 @@ function readRecord(id: string, record: Loose, sink: Sink): void {
     const rating = isErratum ? { cvss: null, severity: "NONE" as const } : { cvss, severity };
     if (aliases.length > 0) advisory.details = { ...rating, aliases };
     else if (rating.severity !== "NONE") advisory.details = rating;
+    const labels = labelsOf(id, record);
+    if (labels) advisory.details = { ...rating, ...advisory.details, ...labels };
   }
   if (binaries.length > 0) advisory.binaries = binaries;
   const modified = [timeOf(record.modified), timeOf(record.withdrawn)].sort()[1]!;
@@ -160,6 +135,15 @@ function descriptionOf(record: Loose): Description {
   };
 }
 
+/** Undefined for a plain flaw. */
+function labelsOf(id: string, record: Loose): Pick<StoredAdvisory, "malicious" | "notice"> | undefined {
+  const { informational, categories } = asObject(asObjects(record.affected)[0]?.database_specific);
+  const malicious = isMalwareReport(id) || asTexts(categories).includes("malicious") ||
+    asTexts(asObject(record.database_specific).cwe_ids).includes(EMBEDDED_MALICIOUS_CODE);
+  if (malicious) return { malicious };
+  return asText(informational) ? { notice: asText(informational) } : undefined;
+}
+
 function detailsOf(record: Loose): StoredAdvisory {
   const summary = (asText(record.summary) || asText(record.details)).slice(0, 2 * MAX_SUMMARY).replace(/\s+/g, " ")
     .slice(0, MAX_SUMMARY);
@@ -168,7 +152,7 @@ function detailsOf(record: Loose): StoredAdvisory {
   const best = CVSS_PREFERENCE.flatMap((major) => scores.filter(({ version }) => version[0] === major))[0];
   // Errata open their title with the rating, as in "Important: curl security update".
   const words = [asText(asObject(record.database_specific).severity), ...ratings, summary.split(":")[0]!];
-  const stated = words.map((word) => SEVERITY_WORDS.get(word.toLowerCase())).find(Boolean);
+  const stated = words.map(severityOfWord).find(Boolean);
   const severity = best ? severityOf(best.score, best.version) : stated ?? "NONE";
   return { summary, cvss: best?.score ?? null, severity, aliases: asTexts(record.aliases).sort() };
 }

@@ -1,17 +1,14 @@
-import { type BinaryPackage, parseCveId, type Statement, type VersionEvent } from "../../model/mod.ts";
-import { ecosystemNamed, packageName, parseRelease, releaseSpace, ubuntuBinaryName } from "../../naming/mod.ts";
+import { type BinaryPackage, parseCveId, type Statement } from "../../model/mod.ts";
+import { ecosystemNamed, packageName, ubuntuBinaryName } from "../../naming/mod.ts";
 import { asObject, asObjects, asText, asTexts, type Loose } from "../loose.ts";
+import { urgencyOf } from "./debian_tracker.ts";
+import { inStream, isDebugPackage, type Stream, streamsNamed, withoutRepeats } from "./linux_streams.ts";
+import { versionsOf } from "./osv_ranges.ts";
 
-const EVENT_KINDS = ["introduced", "fixed", "last_affected"] as const;
-const NOTES: Record<string, string> = {
-  "unimportant": "The distribution rates it unimportant",
-  "end-of-life": "The distribution no longer supports this package",
-};
-/** Ubuntu's FIPS and real-time builds, and Red Hat's extended streams and other products, have fixes of their own. */
-const MAIN_STREAM = /^(?:Ubuntu:(?:Pro:)?[\d.]+(?::LTS)?$|Red Hat:enterprise_linux:|(?!Ubuntu:|Red Hat:))/;
-/** Extended Life Cycle Support carries on from a release's last update, and is the only place for its later fixes. */
-const LIFE_CYCLE = /^Red Hat:rhel_els:/;
 const NEVER_INSTALLED = /-(?:dbgsym|udeb|di)$/;
+/** An erratum's title opens with its rating, and names its modules: "Important: postgresql:13 security update". */
+const RATING_IN_TITLE = /^(?:Low|Moderate|Important|Critical)(?=:)/;
+const MODULE_IN_TITLE = /(?<=^|\s)[a-z0-9][\w.+-]*:\w[\w.]*/g;
 
 export interface OsvAffected {
   statements: Statement[];
@@ -23,79 +20,88 @@ export interface OsvAffected {
 }
 
 /** Reads an OSV record's `affected`. `isTracker` says that the record is a distribution's page on one CVE. */
-export function readOsvAffected(affected: unknown, isTracker: boolean): OsvAffected {
+export function readOsvAffected(record: Loose, isTracker: boolean): OsvAffected {
   const result: OsvAffected = { statements: [], cves: new Map(), binaries: [], unsupported: [] };
-  for (const entry of asObjects(affected)) {
+  for (const entry of asObjects(record.affected)) {
     const ecosystem = asText(asObject(entry.package).ecosystem);
-    const name = asText(asObject(entry.package).name);
-    if (ecosystem === "" || name === "") continue;
-    const space = spaceOf(ecosystem);
-    if (!space) {
-      result.unsupported.push(ecosystem);
-      continue;
+    const product = asText(asObject(entry.package).name);
+    if (ecosystem === "" || product === "") continue;
+    const streams = streamsOf(ecosystem);
+    if (streams.length === 0) result.unsupported.push(ecosystem);
+    for (const stream of streams) {
+      const isDistro = stream.space.includes(":");
+      if (isDistro && isDebugPackage(product)) continue;
+      const source = !isDistro ? "osv" : isTracker ? "tracker" : "erratum";
+      const statement: Statement = {
+        source,
+        vendor: "",
+        product,
+        ...inStream(stream),
+        ...versionsOf(entry, { isDistro }),
+      };
+      if (isDistro) Object.assign(statement, remarksOn(statement, entry, record));
+      result.statements.push(...stream.space.includes("SUSE") ? byBinary(statement, entry) : [statement]);
+      const cves = asObjects(asObject(asObject(entry.database_specific).cves_map).cves)
+        .flatMap(({ id }) => parseCveId(asText(id)) ?? []);
+      if (cves.length > 0) result.cves.set(statement, [...new Set(cves)].sort());
+      result.binaries.push(...ubuntuBinaries(entry, statement));
     }
-    const source = !space.includes(":") ? "osv" : isTracker ? "tracker" : "erratum";
-    const statement: Statement = { source, space, vendor: "", product: name };
-    addVersions(statement, entry);
-    const note = noteOf(entry, ecosystem);
-    if (note) statement.note = note;
-    result.statements.push(statement);
-    const cves = asObjects(asObject(asObject(entry.database_specific).cves_map).cves)
-      .flatMap(({ id }) => parseCveId(asText(id)) ?? []);
-    if (cves.length > 0) result.cves.set(statement, [...new Set(cves)].sort());
-    result.binaries.push(...binariesOf(entry, statement));
   }
-  result.statements = result.statements.filter((statement, _, all) => !isFixedInUbuntuPro(statement, all));
+  const all = result.statements.length > 1 && result.cves.size === 0
+    ? withoutRepeats(result.statements)
+    : result.statements;
+  result.statements = all.filter((statement) => !isFixedInUbuntuPro(statement, all));
   return result;
 }
 
-const spaces = new Map<string, string | undefined>();
+const streams = new Map<string, Stream[]>();
 
-function spaceOf(ecosystem: string): string | undefined {
-  if (!spaces.has(ecosystem)) {
-    const stream = ecosystem.replace(LIFE_CYCLE, "Red Hat:enterprise_linux:");
-    const release = MAIN_STREAM.test(stream) ? parseRelease(stream) : undefined;
-    spaces.set(ecosystem, release ? releaseSpace(release) : ecosystemNamed(ecosystem.split(":")[0]!)?.name);
+function streamsOf(ecosystem: string): Stream[] {
+  if (!streams.has(ecosystem)) {
+    const space = ecosystemNamed(ecosystem.split(":")[0]!)?.name;
+    streams.set(ecosystem, space ? [{ space }] : streamsNamed(ecosystem));
   }
-  return spaces.get(ecosystem);
+  return streams.get(ecosystem)!;
 }
 
-function addVersions(statement: Statement, entry: Loose): void {
-  const timelines = asObjects(entry.ranges).filter(({ type }) => type !== "GIT").map(eventsOf)
-    .filter((events) => events.length > 0);
-  if (timelines.length > 0) statement.timelines = timelines;
-  // A distribution's list of versions only spells out its ranges, at great length.
-  const versions = timelines.length === 0 || statement.source === "osv" ? asTexts(entry.versions) : [];
-  if (versions.length > 0) statement.versions = versions;
-  if (timelines.length + versions.length === 0) statement.words = [entry.ranges ? "git commits" : "n/a"];
+/** What a distribution says besides versions. Ubuntu may rate one package apart from the record's others. */
+function remarksOn(statement: Statement, entry: Loose, record: Loose): Partial<Statement> {
+  const { urgency, availability, ubuntu_priority } = asObject(entry.ecosystem_specific);
+  if (urgency) return urgencyOf(urgency);
+  const title = asText(record.summary);
+  const priority = [...asObjects(entry.severity), ...asObjects(record.severity)].map(({ score }) => asText(score))
+    .find((score) => /^[a-z]+$/i.test(score));
+  return {
+    rating: asText(ubuntu_priority) || (priority ?? RATING_IN_TITLE.exec(title)?.[0]),
+    note: asText(availability).includes("Ubuntu Pro") ? "The fix needs Ubuntu Pro" : statement.note,
+    modules: fixOf(statement)?.includes(".module") ? title.match(MODULE_IN_TITLE) ?? undefined : undefined,
+  };
 }
 
-function noteOf(entry: Loose, ecosystem: string): string | undefined {
-  const { urgency, availability } = asObject(entry.ecosystem_specific);
-  if (LIFE_CYCLE.test(ecosystem)) return "The fix needs Extended Life Cycle Support";
-  if (asText(availability).includes("Ubuntu Pro")) return "The fix needs Ubuntu Pro";
-  return Object.hasOwn(NOTES, asText(urgency)) ? NOTES[asText(urgency)] : undefined;
+/** These have been written both as `{binary_name, binary_version}` and as `{name: version}`. */
+function listedBinaries(entry: Loose): [name: string, version: string][] {
+  return asObjects(asObject(entry.ecosystem_specific).binaries)
+    .flatMap((binary) =>
+      "binary_name" in binary ? [[binary.binary_name, binary.binary_version]] : Object.entries(binary)
+    )
+    .map(([name, version]): [string, string] => [asText(name), asText(version)]).filter(([name]) => name !== "");
 }
 
-function eventsOf(range: Loose): VersionEvent[] {
-  const events = asObjects(range.events).flatMap((event) =>
-    EVENT_KINDS.map((kind): VersionEvent => [kind, asText(event[kind])]).filter(([, version]) => version !== "")
-  );
-  const hasStart = events.length === 0 || events.some(([kind]) => kind === "introduced");
-  return hasStart ? events : [["introduced", "0"], ...events];
+/** SUSE's source names differ from product to product, and one source may have two lines with binaries of their own. */
+function byBinary(statement: Statement, entry: Loose): Statement[] {
+  const binaries = listedBinaries(entry).filter(([name, version]) => version !== "" && !isDebugPackage(name));
+  const built = binaries.map(([product, version]): Statement => (
+    { ...statement, product, timelines: [[["introduced", "0"], ["fixed", version]]] }
+  ));
+  return binaries.some(([name]) => name === statement.product) ? built : [statement, ...built];
 }
 
-/** Ubuntu has written these both as `{binary_name, binary_version}` and as `{name: version}`. */
-function binariesOf(entry: Loose, statement: Statement): BinaryPackage[] {
+function ubuntuBinaries(entry: Loose, statement: Statement): BinaryPackage[] {
   const { space: distro, product: source } = statement;
   // RISC-V's kernels have the same names as everyone else's.
   if (!distro.startsWith("Ubuntu:") || source.startsWith("linux-riscv")) return [];
-  const listed = asObjects(asObject(entry.ecosystem_specific).binaries).flatMap((binary) =>
-    "binary_name" in binary ? [[binary.binary_name, binary.binary_version]] : Object.entries(binary)
-  );
   const [fix, versions] = [fixOf(statement), asTexts(entry.versions)];
-  return listed.map((pair) => pair.map(asText)).flatMap(([name = "", version = ""]) => {
-    if (name === "" || NEVER_INSTALLED.test(name)) return [];
+  return listedBinaries(entry).filter(([name]) => !NEVER_INSTALLED.test(name)).map(([name, version]) => {
     const binary = { distro, name: ubuntuBinaryName(packageName("", name)), source };
     // The binaries are those of the fix or, with none, of the latest version.
     const source_version = fix ?? (versions.includes(version) ? version : versions.at(-1));

@@ -1,0 +1,176 @@
+/** Red Hat's and SUSE's CSAF documents: what they say of rpm packages, unfixed flaws included. */
+import type { Advisory, BinaryPackage, SourceInfo, Statement } from "../../model/mod.ts";
+import { parsePurl } from "../../naming/mod.ts";
+import { type CsafDocument, type CsafProduct, type CsafVulnerability, isCsaf, readCsaf } from "../csaf/document.ts";
+import type { Sink, SourceFormat } from "../format.ts";
+import { inStream, isDebugPackage, redHatStreams, type Stream, streamsNamed, withoutRepeats } from "./linux_streams.ts";
+import { RED_HAT, severityOfWord, SUSE } from "./osv_databases.ts";
+
+const RED_HAT_CPE = /^cpe:\/[ao]:redhat:(.*)/;
+const ERRATUM_IN_URL = /RH[SBE]A-\d+:\d+/;
+/** As SUSE names a build: `bind-9.9.4P2-0.6.1.i586`. */
+const SUSE_BUILD = /^(.+)-([^-]+-\d[^-]*?)(?:\.(?:x86_64|aarch64|noarch|i[3-6]86|ia64|ppc\w*|s390x?|armv7hl))?$/;
+/** A whole module's build, `3.9-8060020240916062113.6a631399`, which is no version of any package in it. */
+const MODULE_BUILD = /-\d{18,}\.[0-9a-f]{8}$/;
+/** Red Hat's reasons, where they are not its own words in lower case. "Affected" gives no reason. */
+const FIX_STATES: Record<string, string> = { "fix deferred": "deferred", "affected": "" };
+const MAX_FIX_STATE = 40;
+
+interface Rpm {
+  name: string;
+  /** With its epoch, or `""`. */
+  version: string;
+  module?: string;
+  isSource?: boolean;
+}
+
+/** A package in one stream. */
+interface Entry extends Rpm {
+  id: string;
+  stream: Stream;
+}
+
+function rpmCsaf(source: SourceInfo, host: string): SourceFormat {
+  const publisher = new RegExp(String.raw`"namespace"\s*:\s*"https://www\.${host}\.com/?"`);
+  return {
+    source,
+    oneRecordPerFile: true,
+    detect: (file) => isCsaf(file) && publisher.test(file.head),
+    async read(file, sink): Promise<void> {
+      const document = readCsaf(await file.json());
+      if (document.vulnerabilities.length === 0) sink.skip("no CVE id", document.id);
+      for (const vulnerability of document.vulnerabilities) readVulnerability(vulnerability, document, sink);
+    },
+  };
+}
+
+export const redHatVex = rpmCsaf({ ...RED_HAT, id: "redhat-vex", title: "Red Hat VEX" }, "redhat");
+export const suseVex = rpmCsaf({ ...SUSE, id: "suse-vex", title: "SUSE VEX" }, "suse");
+
+function readVulnerability(vulnerability: CsafVulnerability, document: CsafDocument, sink: Sink): void {
+  const { cve, status, description } = vulnerability;
+  if (!cve) return sink.skip("no CVE id", document.id);
+  const isVex = document.id.toUpperCase() === cve;
+  const entriesOf = (ids: string[]): Entry[] => ids.flatMap((id) => entriesOfProduct(document.products.get(id)));
+  const remarks = remarksByProduct(vulnerability);
+  const state = ({ id, name, module, stream }: Entry, versions: Partial<Statement>): Statement => ({
+    source: isVex ? "tracker" : "erratum",
+    vendor: "",
+    product: name,
+    ...inStream(stream),
+    modules: module === undefined ? undefined : [module],
+    rating: remarks.rating.get(id) ?? remarks.rating.get("") ?? (document.severity || undefined),
+    ...versions,
+  });
+
+  const fixes = entriesOf([...status.fixed, ...status.recommended, ...status.first_fixed]);
+  const fixed = fixes.map((entry) =>
+    state(entry, {
+      ...entry.version === "" || MODULE_BUILD.test(entry.version)
+        ? { words: ["a build of its module"] }
+        : { ranges: [{ fixed: entry.version }] },
+      advisory: isVex ? remarks.erratum.get(entry.id) : document.id,
+    })
+  );
+  const open = [
+    ...entriesOf(status.known_affected)
+      .map((entry) => state(entry, { ranges: [{}], note: undefined, fix_state: remarks.fixState.get(entry.id) })),
+    ...entriesOf(status.under_investigation).map((entry) => state(entry, { unsure: [{}], note: undefined })),
+  ];
+  // Silence says the same, except of a binary whose source is affected. One with a version was only shipped alongside.
+  const spaces = new Set(open.map(({ space }) => space));
+  const named = new Set([...fixed, ...open].map(({ space, product }) => `${space}|${product}`));
+  const spared = entriesOf(spaces.size > 0 ? status.known_not_affected : []).filter((entry) => {
+    const { name, version, isSource, module, stream: { space, stream } } = entry;
+    return !version && !isSource && !module && !stream && spaces.has(space) && !named.has(`${space}|${name}`);
+  }).map((entry) => state(entry, { note: undefined, rating: undefined }));
+
+  const data: Advisory = { id: cve, statements: withoutRepeats([...fixed, ...open, ...spared]) };
+  const createsRecord = data.statements.length > 0;
+  if (createsRecord) {
+    data.binaries = binariesAmong(fixes);
+    data.description = description;
+    if (isVex) data.details = { cvss: null, severity: severityOfWord(document.severity) ?? "NONE" };
+  }
+  const id = `${document.publisher.namespace} ${document.id} ${cve}`;
+  // One that says nothing of a release still replaces its older copies.
+  sink.add({
+    kind: "advisory",
+    id,
+    modified: document.modified,
+    cves: createsRecord ? [cve] : [],
+    createsRecord,
+    data,
+  });
+}
+
+function entriesOfProduct(product: CsafProduct | undefined): Entry[] {
+  if (!product?.relationship) return [];
+  const { host } = product.relationship;
+  const redHat = RED_HAT_CPE.exec(host.cpe)?.[1];
+  const streams = redHat === undefined ? streamsNamed(host.name) : redHatStreams(redHat);
+  const rpm = streams.length === 0 ? undefined : redHat === undefined ? suseRpm(product) : redHatRpm(product);
+  // A Flatpak carries copies of packages, which the system's own don't share.
+  if (!rpm || isDebugPackage(rpm.name) || rpm.module?.endsWith(":flatpak")) return [];
+  return streams.map((stream) => ({ ...rpm, id: product.id, stream }));
+}
+
+function redHatRpm({ relationship }: CsafProduct): Rpm | undefined {
+  const { part } = relationship!;
+  if (part.purl === "") {
+    // Older documents have only a name, such as `postgresql:15/postgresql`. That of an image has no colon.
+    const [, module, name] = /^(?:([^:/]+:[^:/]+)\/)?([^:/]+)$/.exec(part.name) ?? [];
+    return name === undefined ? undefined : { name, version: "", module };
+  }
+  const purl = parsePurl(part.purl);
+  if (purl?.type !== "rpm") return undefined;
+  const { name, namespace, version, qualifiers: { epoch = "0", arch, rpmmod } } = purl;
+  const module = (rpmmod ?? namespace.split("/")[1])?.split(":", 2).join(":");
+  return { name, version: version && `${epoch}:${version.replace(/^\d+:/, "")}`, module, isSource: arch === "src" };
+}
+
+function suseRpm({ relationship }: CsafProduct): Rpm {
+  const { name } = relationship!.part;
+  const build = SUSE_BUILD.exec(name);
+  // The name of `libpng16-16` or `ImageMagick-config-6-upstream` has hyphens too, but no release with a dot.
+  return build && /-\d[^-]*\./.test(build[2]!) ? { name: build[1]!, version: build[2]! } : { name, version: "" };
+}
+
+/** By product id. The rating of every product has the key `""`. */
+function remarksByProduct(
+  { remediations, threats }: CsafVulnerability,
+): Record<"rating" | "erratum" | "fixState", Map<string, string>> {
+  const remarks = { rating: new Map(), erratum: new Map(), fixState: new Map() };
+  for (const { category, details, productIds } of threats) {
+    if (category !== "impact") continue;
+    for (const id of productIds.length > 0 ? productIds : [""]) remarks.rating.set(id, details);
+  }
+  for (const { category, details, url, productIds } of remediations) {
+    const erratum = category === "vendor_fix" ? ERRATUM_IN_URL.exec(url)?.[0] : undefined;
+    const hasNoFix = category === "no_fix_planned" || category === "none_available";
+    const reason = details.length > MAX_FIX_STATE ? category.replaceAll("_", " ") : details.toLowerCase();
+    const fixState = hasNoFix && (Object.hasOwn(FIX_STATES, reason) ? FIX_STATES[reason] : reason);
+    for (const id of productIds) {
+      if (erratum) remarks.erratum.set(id, erratum);
+      if (fixState) remarks.fixState.set(id, fixState);
+    }
+  }
+  return remarks;
+}
+
+/** A binary is built from the one source package that has its version and release. */
+function binariesAmong(fixes: Entry[]): BinaryPackage[] {
+  const buildOf = ({ stream, version }: Entry): string => `${stream.space}|${version.replace(/^\d+:/, "")}`;
+  const sources = new Map<string, Set<string>>();
+  for (const entry of fixes.filter(({ isSource }) => isSource)) {
+    sources.set(buildOf(entry), (sources.get(buildOf(entry)) ?? new Set<string>()).add(entry.name));
+  }
+  const binaries = new Map<string, BinaryPackage>();
+  for (const entry of fixes) {
+    const [source, ...others] = sources.get(buildOf(entry)) ?? [];
+    if (source === undefined || others.length > 0 || source === entry.name) continue;
+    const binary = { distro: entry.stream.space, name: entry.name.toLowerCase(), source: source.toLowerCase() };
+    binaries.set(Object.values(binary).join("|"), binary);
+  }
+  return [...binaries.values()];
+}

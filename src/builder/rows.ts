@@ -5,7 +5,6 @@ import { compareValues } from "../base/mod.ts";
 import { FileReader, FileWriter } from "../io/mod.ts";
 import type { TableName } from "../model/mod.ts";
 import { type Row, rowsOfLines } from "../snapshot/mod.ts";
-import { collectAtNewPeak } from "./heap_guard.ts";
 
 const MOST_HELD = 16 << 20;
 const PIECE_SIZE = 1 << 16;
@@ -64,7 +63,6 @@ export class RowWriter {
     for (const [table, rows] of this.#tables) this.putSorted(table, rows.sort((a, b) => compareValues(a[0], b[0])));
     this.#tables.clear();
     this.#held = 0;
-    collectAtNewPeak();
   }
 }
 
@@ -99,7 +97,6 @@ function* rowsOf({ table, file, size }: Run): Generator<Row, undefined> {
     if (end === 0) bytes = Buffer.allocUnsafeSlow(2 * bytes.length);
     yield* rowsOfLines(bytes.toString("utf8", 0, end), table);
     position += end;
-    collectAtNewPeak();
   }
   rmSync(file);
 }

@@ -11,7 +11,6 @@ import { setImmediate } from "node:timers/promises";
 import { codeOf, isFullDisk, messageOf, RedoubtError } from "../base/mod.ts";
 import { type Child, startChild } from "../io/mod.ts";
 import { selfCommand, VERSION } from "../platform/mod.ts";
-import { collectAtNewPeak } from "./heap_guard.ts";
 import { type Job, type JobInput, type JobKind, type JobOutput, JOBS } from "./jobs.ts";
 
 const PROGRESS_EVERY_MS = 200;
@@ -51,9 +50,8 @@ export class WorkerPool implements AsyncDisposable {
     // A turn of the event loop sends those lines, and lets Ctrl-C through.
     await setImmediate();
     return async () => {
-      // What the last job left behind goes only once the event loop has turned.
+      // Lets Ctrl-C through between two jobs that run in this process.
       await setImmediate();
-      collectAtNewPeak();
       if (this.#workers.length === 0) await doJob(this.dir, job, progress);
       else await this.#unlessFailed(ended);
       const outcome = takeJson(`${jobFile(this.dir, job)}.outcome`) as Outcome;
@@ -114,7 +112,6 @@ export async function runBuildWorker(version: string, dir: string): Promise<void
     });
     if (isDone) say({ job });
     await setImmediate();
-    collectAtNewPeak();
   }
 }
 

@@ -17,6 +17,9 @@ import {
 
 const SCHEMA_VERSION = 1;
 
+/** Above this, a number is damage and no later release's format. */
+const HIGHEST_PLAUSIBLE_VERSION = 100;
+
 const SCHEMA = [
   "CREATE TABLE IF NOT EXISTS api_key (id TEXT PRIMARY KEY, record TEXT NOT NULL)",
   "CREATE TABLE IF NOT EXISTS usage (key_id TEXT PRIMARY KEY, record TEXT NOT NULL)",
@@ -82,6 +85,9 @@ function createOwnerOnly(file: string): void {
 
 async function prepareSchema(client: Client): Promise<void> {
   const version = await pragma(client, "user_version");
+  if (version < 0 || version > HIGHEST_PLAUSIBLE_VERSION) {
+    throw new RedoubtError("SQLITE_CORRUPT", "its header is garbled");
+  }
   if (version > SCHEMA_VERSION) {
     throw new Error(`its format ${version} is newer than this release's ${SCHEMA_VERSION}. Upgrade Redoubt.`);
   }

@@ -1,7 +1,7 @@
 /** Where commands' results go. A result that cannot be written whole is a failure, and leaves no half behind. */
 import { Buffer } from "node:buffer";
 import { fstatSync, ftruncateSync, writeSync } from "node:fs";
-import { chmod, lstat, realpath, stat, writeFile } from "node:fs/promises";
+import { chmod, lstat, open, realpath, stat } from "node:fs/promises";
 import process from "node:process";
 import type { Writable } from "node:stream";
 import { setTimeout } from "node:timers/promises";
@@ -12,6 +12,8 @@ import { nonBlockingStderr } from "../platform/mod.ts";
 const LOG_DRAIN_MS = 2000;
 
 let log: Writable | undefined;
+
+type Content = string | Uint8Array | AsyncIterable<string | Uint8Array>;
 
 function writeFailure(target: string, cause: unknown): RedoubtError {
   // The system's message ends with the call and its path, which may be that of a temporary file.
@@ -25,15 +27,15 @@ function writeFailure(target: string, cause: unknown): RedoubtError {
  */
 export async function writeOutputFile(
   file: string,
-  content: Parameters<typeof writeFile>[1],
+  content: Content,
   { mode }: { mode?: number } = {},
 ): Promise<void> {
   try {
     const existing = await stat(file).catch(() => undefined);
-    if (existing && !existing.isFile()) return await writeFile(file, content);
+    if (existing && !existing.isFile()) return await writeContent(file, content, { flag: "w" });
     const isLink = existing && (await lstat(file)).isSymbolicLink();
     await replaceFile(isLink ? await realpath(file) : file, async (partial) => {
-      await writeFile(partial, content, { flag: "wx", mode });
+      await writeContent(partial, content, { flag: "wx", mode });
       if (existing && mode === undefined) await chmod(partial, existing.mode);
     });
   } catch (cause) {
@@ -49,6 +51,21 @@ export function openLog(): Writable {
 /** Only `end` waits for a slow pipe on every runtime: on Bun an empty write calls back with output still queued. */
 function ended(stream: Writable): Promise<void> {
   return new Promise((resolve) => stream.end(resolve));
+}
+
+/** Bun's `writeFile` takes an iterable too, but can report success when a piece of it was not written. */
+async function writeContent(
+  file: string,
+  content: Content,
+  { flag, mode }: { flag: string; mode?: number },
+): Promise<void> {
+  const handle = await open(file, flag, mode);
+  try {
+    const pieces = typeof content === "string" || content instanceof Uint8Array ? [content] : content;
+    for await (const piece of pieces) await handle.writeFile(piece);
+  } finally {
+    await handle.close();
+  }
 }
 
 /**

@@ -4,6 +4,7 @@ import { assuming, isUnchecked, type MatchContext } from "./candidate.ts";
 import { identify } from "./identify.ts";
 import { eitherOf, flawsOnlyIn, judge, type Judgement } from "./judge.ts";
 import { withSideJudgements } from "./side_judgements.ts";
+import { withVersionInName } from "./vendor_version.ts";
 
 /** No source's name is longer, and the cap bounds the time that the patterns for names can take. */
 const MAX_NAME_LENGTH = 500;
@@ -11,6 +12,8 @@ const MAX_NAME_LENGTH = 500;
 export interface Judged extends Judgement {
   /** Flaws of a product that it probably is too, on too weak a tie for findings. */
   unconfirmed: string[];
+  /** Why it does not count as checked, whatever was found. */
+  incomplete?: UncheckedCause;
   warnings: Warning[];
 }
 
@@ -21,7 +24,7 @@ export function assess(pkg: Package, context: MatchContext): Assessment {
   if ([pkg.vendor, pkg.product, pkg.distro, pkg.source].some((name) => name && name.length > MAX_NAME_LENGTH)) {
     return { reason: "unknown_product", code: "long_name", limit: MAX_NAME_LENGTH };
   }
-  let assessment = assessVersion(pkg, context);
+  let assessment = assessVersion(withVersionInName(pkg), context);
   for (const version of pkg.otherVersions) {
     const other = assessVersion({ ...pkg, version, sourceVersion: undefined }, context, { isOther: true });
     if ("reason" in other) continue;
@@ -39,8 +42,9 @@ function assessVersion(pkg: Package, context: MatchContext, { isOther = false } 
   const { candidates, unconfirmed = [], warnings = [] } = identity;
   const judged = isOther ? candidates.map((each) => assuming(each, { code: "other_version", version })) : candidates;
   return {
-    ...withSideJudgements(judge(judged), identity),
+    ...withSideJudgements(judge(judged, context.publishedAt), identity),
     unconfirmed: unconfirmed.length > 0 ? flawsOnlyIn(unconfirmed, candidates) : [],
+    incomplete: identity.incomplete,
     warnings,
   };
 }
@@ -53,5 +57,7 @@ export function verdictOn(pkg: Package, id: string, context: MatchContext): Verd
     ? [id]
     : [...assessment.rules.keys()].filter((flaw) => aliasesOf(context.index, assessment, flaw).includes(id));
   const verdict = assessment.verdictOn(flaws.find((flaw) => assessment.affected.has(flaw)) ?? flaws[0] ?? id);
-  return verdict.kind === "clear" && assessment.unconfirmed.includes(id) ? { ...verdict, kind: "undecided" } : verdict;
+  if (verdict.kind !== "clear") return verdict;
+  const cause = assessment.rules.has(id) ? undefined : assessment.incomplete;
+  return cause || assessment.unconfirmed.includes(id) ? { ...verdict, kind: "undecided", cause } : verdict;
 }

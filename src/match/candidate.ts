@@ -2,6 +2,7 @@ import type { ProductIndex, ProductRows } from "../dataset/mod.ts";
 import type { Assumption, Package, UncheckedCause, Warning } from "../model/mod.ts";
 import type { Scheme } from "../versions/mod.ts";
 import type { Rule } from "./claims.ts";
+import type { PublishedAt } from "./later_releases.ts";
 import type { ReleaseHints } from "./release.ts";
 
 /** What a matcher may consult besides the package. */
@@ -9,6 +10,7 @@ export interface MatchContext {
   index: ProductIndex;
   /** What the inventory's other packages show of the system's release. */
   hints: ReleaseHints;
+  publishedAt?: PublishedAt;
 }
 
 /** One product of the sources that a package is, with the package's version as that product counts them. */
@@ -17,12 +19,16 @@ export interface Candidate {
   rows: ProductRows;
   scheme: Scheme;
   version: string;
+  /** The version before a distribution's marks were taken off it, for a claim that names a scheme of its own. */
+  listedVersion?: string;
   /** What every finding on it assumes. */
   assumptions: Assumption[];
   /** The package's edition, such as `esr`, where its name or CPE gives one. */
   edition?: string;
   /** The source package that a distribution built it from, where that is known. */
   sourcePackage?: string;
+  /** It takes in the package's siblings too, so it counts only where the package's own name can't tell. */
+  isBroader?: boolean;
   /** Picks, among one flaw's rules, those that are about this very package. */
   narrow?(rules: Rule[]): Rule[];
   /** What a finding by this rule assumes besides. */
@@ -37,6 +43,8 @@ export interface Identified {
   doubtful?: Candidate[];
   /** The product that a distribution packaged, for the flaws of which the distribution says nothing. */
   upstream?: Candidate[];
+  /** Why finding nothing would prove nothing. Its flaws are still judged. */
+  incomplete?: UncheckedCause;
   warnings?: Warning[];
 }
 

@@ -10,13 +10,17 @@ const EDITIONS = new Map([
   ["ce", "community"],
 ]);
 const NO_VENDOR = new Set(["", "na", "unknown", "none", "generic", "linux", "os", "system", "windows", "library"]);
-const RELEASE_WORD = /^(?:\d+|\d\dh\d|r\d|sp\d|update|build|release|mui)$/;
+/** Words that end a name and tell which release or model it is, such as `2019`, `CU8`, `60F` and the `X` of `5516-X`. */
+const RELEASE_WORD =
+  /^(?:\d+[a-z]{0,2}|\d\dh\d|(?:r|sp|cu|u)\d+|x|cumulative|update|service|pack|build|release|mui|series)$/;
 
 export interface Reading {
   /** Each a `nameKey`. */
   names: string[];
   /** The edition that was taken off the name. */
   edition?: string;
+  /** The year that was taken off it, as in `Exchange Server 2019`. */
+  year?: string;
 }
 
 /** Whether it is what inventories write when they know no vendor. */
@@ -38,12 +42,19 @@ export function readingsOf(product: string, vendors: ReadonlySet<string>): Readi
     names: nameKeys([wordsOf(product), wordsOf(withoutAsides(product)), words], vendors),
   }];
   let edition: string | undefined;
+  let year: string | undefined;
   while (words.length > 1) {
     const last = words.at(-1)!;
     if (!EDITIONS.has(last) && last !== "edition" && !RELEASE_WORD.test(last)) break;
     edition ??= EDITIONS.get(last);
+    year ??= /^20\d\d$/.exec(last)?.[0];
     words = words.slice(0, -1);
-    readings.push({ names: nameKeys([words], vendors), edition });
+    readings.push({ names: nameKeys([words], vendors), edition, year });
   }
+  // Tomcat's installer adds the name of its service, as in `Apache Tomcat 9.0 Tomcat9`.
+  const [head = "", tail = ""] = withoutAsides(product).split(DOTTED_VERSION);
+  const [before, after] = [wordsOf(head), wordsOf(tail.replace(PLATFORM, " "))];
+  const isRepeat = after.length > 0 && after.every((word) => before.includes(word.replace(/\d+$/, "")));
+  if (isRepeat) readings.push({ names: nameKeys([before], vendors) });
   return readings;
 }

@@ -1,52 +1,46 @@
-/** The version that clears one flaw, and the one that clears them all. */
-import type { Scheme } from "../versions/mod.ts";
-import type { Installed } from "./claims.ts";
+/** The version that clears one flaw. */
+import { judgeClaim } from "./claims.ts";
 import { decide, type Decision, type VersionOf } from "./decide.ts";
+import { type Installed, installedVersion } from "./installed.ts";
 import type { RankedRule } from "./rules.ts";
 
 /** No real chain of overlapping ranges is longer. */
-const MAX_STEPS = 50;
+export const MAX_STEPS = 50;
 
-type VersionReader = (text: string) => VersionOf;
+export type Conviction = Exclude<Decision, string>;
 
-/** Judges every rule at one version, parsing each version once. */
-export function versionReader(): VersionReader {
-  const readers = new Map<string, VersionOf>();
-  return (text) => {
-    let reader = readers.get(text);
-    if (reader) return reader;
-    let last: { scheme: Scheme; installed: Installed } | undefined;
-    reader = ({ scheme }) => {
-      if (last?.scheme !== scheme) last = { scheme, installed: { text, value: scheme.parse(text) } };
-      return last.installed;
-    };
-    readers.set(text, reader);
-    return reader;
+/** Judges every rule at one version. */
+export function atVersion(text: string): VersionOf {
+  let last: { scheme: RankedRule["scheme"]; installed: Installed } | undefined;
+  return ({ scheme }) => {
+    if (last?.scheme !== scheme) last = { scheme, installed: installedVersion(text, scheme) };
+    return last.installed;
   };
 }
 
-/** A range's fix may itself lie in another range of the same flaw. `""` if there is no fix. */
-export function nextClear(rules: RankedRule[], start: Decision, at: VersionReader): string {
-  let [decision, fix] = [start, ""];
+/** `""` if there is no fix. Where the deciding source only says how far the flaw goes, a lower one may name it. */
+export function fixOf(rules: RankedRule[], conviction: Conviction, versionOf: VersionOf): string {
+  if (rules.length === 1) return nextClear(rules, conviction);
+  const { rule: { rank }, hit: { range } } = conviction;
+  const deciding = rules.filter((rule) => rule.rank === rank);
+  if (range && !range.through) return nextClear(deciding, conviction);
+  for (const rule of rules) {
+    const hit = rule.rank > rank ? judgeClaim(rule, versionOf(rule)) : "clear";
+    const fix = typeof hit === "string" ? undefined : hit.range?.fixed;
+    if (fix && typeof decide(deciding, atVersion(fix)) === "string") return fix;
+  }
+  return "";
+}
+
+/** A range's fix may itself lie in another range of the same flaw. */
+function nextClear(rules: RankedRule[], start: Conviction): string {
+  let [decision, fix]: [Decision, string] = [start, ""];
   for (let step = 0; typeof decision !== "string"; step++) {
     fix = decision.hit.range?.fixed ?? "";
     if (fix === "" || step === MAX_STEPS) return "";
     const { spans, claim } = decision.rule;
     if (rules.length === 1 && spans.length === 1 && !claim.versions && !claim.by_default) break;
-    decision = decide(rules, at(fix));
+    decision = decide(rules, atVersion(fix));
   }
   return fix;
-}
-
-/** Each fix can land in the next branch of a flaw that was cleared before, so this goes round until none moves it. */
-export function upgradeFor(flaws: RankedRule[][], start: VersionOf, at: VersionReader): string {
-  let [upgrade, versionOf] = ["", start];
-  for (let step = 0, before: string | undefined; upgrade !== before && step < MAX_STEPS; step++) {
-    before = upgrade;
-    for (const rules of flaws) {
-      const fix = nextClear(rules, decide(rules, versionOf), at);
-      if (fix !== "") [upgrade, versionOf] = [fix, at(fix)];
-    }
-  }
-  return upgrade;
 }

@@ -5,23 +5,45 @@ import {
   distroInVendor,
   ecosystemNamed,
   ecosystemOfLanguage,
+  nameKey,
   packageKeyOf,
+  parseCpe,
+  partsOfName,
   squash,
   vendorNameKey,
+  withoutAsides,
+  wordsOf,
 } from "../naming/mod.ts";
+import { isFirefoxEsr } from "../versions/mod.ts";
 import { assuming, type Identity, isUnchecked, type MatchContext, nameOf } from "./candidate.ts";
 import { isNoVendor, plainWords, readingsOf } from "./display_name.ts";
 import { MATCHERS } from "./matchers/mod.ts";
+import { nearlyEmpty } from "./near_empty.ts";
 import { formatInVersion } from "./release.ts";
 import { likelyVendors, vendorNames } from "./vendor_products.ts";
 
 const MAX_ALIASES = 30;
+const MAX_CPES = 20;
+const FIREFOX = /^(?:mozilla )?firefox(?: v?[\d.]+)?$/i;
 
 export function identify(pkg: Package, context: MatchContext): Identity {
   const identity = identifyWithAliases(pkg, context);
-  const mayGuess = pkg.namedBy === "text" && pkg.key.kind === "product";
-  if (!mayGuess || !isUnchecked(identity) || identity.reason !== "unknown_product") return identity;
-  return identifyByGuess(pkg, context) ?? identity;
+  if (pkg.key.kind !== "product") return identity;
+  if (!isUnchecked(identity)) {
+    const incomplete = pkg.namedBy === "text" ? nearlyEmpty(context.index, identity.candidates, pkg) : undefined;
+    return incomplete ? { ...identity, incomplete } : identity;
+  }
+  if (identity.reason !== "unknown_product") return identity;
+  const guessed = pkg.namedBy === "text" || pkg.vendor === "*" ? identifyByGuess(pkg, context) : undefined;
+  return guessed ?? identifyAsListed(pkg, context) ?? identity;
+}
+
+/** Tools make CPE names up. Where no record has one, the component's own words may still name it. */
+function identifyAsListed(pkg: Package, context: MatchContext): Identity | undefined {
+  const { vendor, product } = pkg.listed;
+  if (!pkg.cpe || product === "" || packageKeyOf(vendor, product).kind !== "product") return undefined;
+  const identity = identify({ ...renamed(pkg, vendor, product), cpe: undefined, namedBy: "text" }, context);
+  return isUnchecked(identity) ? undefined : identity;
 }
 
 function identifyAsNamed(pkg: Package, context: MatchContext): Identity {
@@ -54,12 +76,26 @@ function renamed(pkg: Package, vendor: string, product: string): Package {
   return { ...pkg, key: packageKeyOf(vendor, product), namedBy: pkg.cpe ? "cpe" : "text", vendor, product, listed };
 }
 
+/** The package under each CPE name that it has, and under the edition that its version gives. */
+function ownNames(pkg: Package): Package[] {
+  const cpes = pkg.cpe && pkg.cpes.length > 1
+    ? pkg.cpes.slice(0, MAX_CPES).flatMap((text) => parseCpe(text.trim()) ?? [])
+    : [];
+  const names = [pkg, ...cpes.map((cpe) => ({ ...renamed(pkg, cpe.vendor, cpe.product), cpe }))];
+  if (!FIREFOX.test(withoutAsides(pkg.product).trim()) || !isFirefoxEsr(pkg.version)) return names;
+  return [{ ...renamed(pkg, pkg.vendor, "Firefox ESR"), cpe: undefined }];
+}
+
 function namesOf(pkg: Package, index: ProductIndex): Package[] {
-  const names = [pkg];
+  const names = pkg.key.kind === "product" ? ownNames(pkg) : [pkg];
   const add = (vendor: string, product: string): void => {
     const isNew = names.every((name) => name.vendor !== vendor || name.product !== product);
     if (isNew && names.length < MAX_ALIASES) names.push(renamed(pkg, vendor, product));
   };
+  // KEV's "NetScaler ADC and NetScaler Gateway" is each of the two.
+  const parts = pkg.namedBy === "text" && pkg.key.kind === "product" ? partsOfName(pkg.product) : [];
+  const isListed = parts.length > 0 && index.named(nameKey(wordsOf(pkg.product))).some(({ isList }) => isList);
+  for (const part of isListed ? parts.flat() : []) add(pkg.vendor, part);
   for (const { vendor, product } of names) {
     const ecosystem = ecosystemNamed(vendor)?.name;
     if (ecosystem) {

@@ -1,10 +1,13 @@
 /** Judges one version of a package against every flaw of the products that it is. */
 import type { Affected, Verdict } from "../model/mod.ts";
+import { type Advice, advise, type Flaws, isNewer } from "./advice.ts";
 import type { Candidate } from "./candidate.ts";
-import { installedVersion, type Rule } from "./claims.ts";
+import type { Rule } from "./claims.ts";
 import { decide, type VersionOf } from "./decide.ts";
 import { evidenceOf, searched } from "./evidence.ts";
-import { nextClear, upgradeFor, versionReader } from "./fixes.ts";
+import { fixOf } from "./fixes.ts";
+import { installedVersion } from "./installed.ts";
+import { isReleasedAfter, type PublishedAt } from "./later_releases.ts";
 import { type RankedRule, type RulesByFlaw, rulesOf, rulesOfProduct } from "./rules.ts";
 
 export interface Judgement {
@@ -14,8 +17,7 @@ export interface Judgement {
   undecided: string[];
   /** How many are affected or clear. */
   decided: number;
-  /** The lowest version that is clear of every flaw that has a fix, or `""`. */
-  upgrade: string;
+  advise(isInKev: (flaw: string) => boolean): Advice;
   /** Whether some scheme could read the version. */
   isComparable: boolean;
   /** Every flaw of the products. */
@@ -24,37 +26,38 @@ export interface Judgement {
   verdictOn(flaw: string): Verdict;
 }
 
-export function judge(candidates: Candidate[]): Judgement {
+export function judge(candidates: Candidate[], publishedAt?: PublishedAt): Judgement {
   const installed = candidates.map(({ version, scheme }) => installedVersion(version, scheme));
   const places = new Map(candidates.map(({ key }, place) => [key, place]));
-  const candidateOf = (rule: RankedRule): Candidate => candidates[places.get(rule.product)!]!;
-  const versionOf: VersionOf = candidates.length === 1
-    ? () => installed[0]!
-    : (rule) => installed[places.get(rule.product)!]!;
+  const placeOf = (rule: RankedRule): number => candidates.length === 1 ? 0 : places.get(rule.product)!;
+  const candidateOf = (rule: RankedRule): Candidate => candidates[placeOf(rule)]!;
+  const versionOf: VersionOf = (rule) => {
+    const place = placeOf(rule);
+    const { scheme, version, listedVersion = version } = candidates[place]!;
+    return rule.scheme === scheme ? installed[place]! : installedVersion(listedVersion, rule.scheme);
+  };
   const flaws = rulesOf(candidates);
   const affected = new Map<string, Affected>();
+  const found: Flaws = new Map();
   const undecided: string[] = [];
-  const fixable: RankedRule[][] = [];
-  const at = versionReader();
-  let firstFix = "";
+  const isOutlived = (rule: RankedRule): boolean =>
+    publishedAt !== undefined && isReleasedAfter(rule, versionOf(rule), { flaws, publishedAt });
 
   for (const [flaw, rules] of flaws) {
     const decision = decide(rules, versionOf);
-    if (decision === "undecided") undecided.push(flaw);
+    if (decision === "undecided" && !rules.some(isOutlived)) undecided.push(flaw);
     if (typeof decision === "string") continue;
     const { rule, hit } = decision;
-    const deciding = rules.length === 1 ? rules : rules.filter(({ rank }) => rank === rule.rank);
-    const fixedIn = nextClear(deciding, decision, at);
-    if (fixedIn !== "") fixable.push(deciding);
-    firstFix ||= fixedIn;
+    const fix = fixOf(rules, decision, versionOf);
+    found.set(flaw, { rule, hit, fix });
     const evidence = evidenceOf(flaw, { rule, hit, candidate: candidateOf(rule) });
-    affected.set(flaw, { kind: "affected", evidence, fixedIn });
+    affected.set(flaw, { kind: "affected", evidence, fixedIn: fix });
   }
   return {
     affected,
     undecided,
     decided: flaws.size - undecided.length,
-    upgrade: fixable.length > 1 ? upgradeFor(fixable, versionOf, at) : firstFix,
+    advise: (isInKev) => advise({ rules: flaws, installed: candidates[0]?.version ?? "", found, isInKev }),
     isComparable: installed.some(({ value }) => value !== undefined),
     rules: flaws,
     verdictOn(flaw): Verdict {
@@ -78,14 +81,15 @@ export function eitherOf(first: Judgement, second: Judgement): Judgement {
   const affected = new Map([...second.affected, ...first.affected]);
   const rules = new Map([...second.rules, ...first.rules]);
   const undecided = [...new Set([...first.undecided, ...second.undecided])].filter((flaw) => !affected.has(flaw));
-  const [scheme] = [...first.rules.values()].flatMap(([rule]) => rule!.scheme);
-  const [a, b] = [first, second].map(({ upgrade }) => upgrade ? scheme?.parse(upgrade) : undefined);
-  const isSecondHigher = a === undefined || (b !== undefined && scheme!.compare(b, a) > 0);
   return {
     affected,
     undecided,
     decided: rules.size - undecided.length,
-    upgrade: (isSecondHigher && second.upgrade) || first.upgrade,
+    advise(isInKev): Advice {
+      const [a, b] = [first.advise(isInKev), second.advise(isInKev)];
+      const [scheme] = [...rules.values()].map(([rule]) => rule!.scheme);
+      return b.to !== "" && (a.to === "" || isNewer(b.to, a.to, scheme!)) ? b : a;
+    },
     isComparable: true,
     rules,
     verdictOn(flaw): Verdict {

@@ -1,7 +1,7 @@
 /** Finds a vendor's product among the names that CPE and the CNAs use. */
 import type { NamedProduct, ProductIndex } from "../dataset/mod.ts";
 import { type Assumption, type Package, type UncheckedCause, WORDPRESS } from "../model/mod.ts";
-import { nameKey, vendorNameKey } from "../naming/mod.ts";
+import { nameKey, nameKeys, vendorNameKey, wordsOf } from "../naming/mod.ts";
 import { assuming, type Candidate, type Identified, nameOf } from "./candidate.ts";
 import type { Rule } from "./claims.ts";
 import { plainWords, readingsOf } from "./display_name.ts";
@@ -46,14 +46,17 @@ export function vendorCandidates(index: ProductIndex, pkg: Package, { exact = fa
   const [whole, ...shorter] = readingsOf(pkg.product, vendors);
   const candidates = candidatesNamed(index, whole!.names, { vendors, pkg });
 
-  for (const { names, edition } of exact ? [] : shorter) {
-    // "Firefox ESR" is both a product of its own and an edition of Firefox.
-    if (candidates.length > 0 && !edition) break;
+  for (const { names, edition, year } of exact ? [] : shorter) {
+    // "Firefox ESR" is both a product of its own and an edition of Firefox. CPE keeps a year in the version.
+    if (candidates.length > 0 && !edition && !year) break;
     const found = candidatesNamed(index, names, { vendors, pkg })
       .filter(({ key }) => !candidates.some((candidate) => candidate.key === key));
     if (found.length === 0) continue;
     const guess: Assumption = { code: "release_of_product", product: pkg.product };
-    if (!edition) return found.map((candidate) => assuming(candidate, guess));
+    const ofRelease = year
+      ? found.map((candidate) => ({ ...candidate, isBroader: candidates.length > 0, narrow: ofYear(year) }))
+      : found;
+    if (!edition) return [...candidates, ...ofRelease.map((candidate) => assuming(candidate, guess))];
     const narrow = ofEdition(edition, { only: candidates.length > 0 });
     return [...candidates, ...found.map((candidate) => ({ ...candidate, edition, narrow }))];
   }
@@ -69,17 +72,43 @@ function candidatesNamed(
   // Some records name no vendor, and put it before the product instead.
   const prefixed = [...vendors].flatMap((vendor) => names.flatMap((name) => index.named(vendor + name)))
     .filter(({ vendor, key }) => vendor === "" && key.startsWith("maker|")).map(({ key }) => key);
-  const owned = new Set([...names.flatMap((name) => ownedBy(index.named(name), vendors)), ...prefixed]);
-  const linked = new Set([...owned].flatMap((key) => index.sameAs(key)).filter((key) => !owned.has(key)));
-  const hasTheName = ({ key }: Candidate): boolean =>
-    names.some((name) => index.named(name).some((each) => each.key === key));
-  const guess: Assumption = { code: "linked_name" };
-  return [
-    ...candidatesOf(index, [...owned], pkg),
-    ...candidatesOf(index, [...linked], pkg).map((candidate) =>
-      hasTheName(candidate) ? candidate : assuming(candidate, guess)
-    ),
+  // `.NET 6.0` is a name of `.NET` only at that release.
+  const isOfRelease = ({ release }: NamedProduct): boolean =>
+    !release || `${pkg.listed.product} ${pkg.version}.`.includes(` ${release}.`);
+  const owned = new Set([
+    ...names.flatMap((name) => ownedBy(index.named(name).filter(isOfRelease), vendors)),
+    ...prefixed,
+  ]);
+  const others = [
+    ...[...owned].flatMap((key) => index.sameAs(key)),
+    ...names.flatMap((name) => projectOf(index.named(name), owned)),
   ];
+  const linked = new Set(others.filter((key) => !owned.has(key)));
+  const hasName = (key: string, among: string[]): boolean =>
+    among.some((name) => index.named(name).some((each) => each.key === key));
+  // `SQL Server 2019 (GDR)` is also `SQL Server 2019`, and so is its sibling `SQL Server 2019 (CU 29)`.
+  const fullNames = nameKeys([wordsOf(pkg.product)], vendors);
+  const full = [...owned].filter((key) => fullNames.length === names.length || hasName(key, fullNames));
+  const isBroader = (key: string): boolean => {
+    if (owned.has(key)) return full.length > 0 && !full.includes(key);
+    return /\d|\(/.test(pkg.product) && !index.sameAs(key).some((other) => owned.has(other));
+  };
+  return candidatesOf(index, [...owned, ...linked], pkg).map((found) => {
+    const candidate = isBroader(found.key) ? { ...found, isBroader: true } : found;
+    return owned.has(found.key) || hasName(found.key, names) ? candidate : assuming(candidate, { code: "linked_name" });
+  });
+}
+
+/** A project is filed both under its author and under its own name, as `thekelleys:dnsmasq` and `dnsmasq:dnsmasq`. */
+function projectOf(products: NamedProduct[], owned: Set<string>): string[] {
+  if (products.length < 2) return [];
+  const whole = products.filter(({ key, whole, vendor }) => whole && vendor !== "" && key.startsWith("maker|"));
+  const own = whole.filter(({ key, vendor }) => vendor === vendorNameKey(key.split("|")[2]!));
+  const others = whole.filter((product) => !own.includes(product));
+  const author = ownerOf(others, OWNERSHIP);
+  const authors = others.filter(({ vendor, isVendorsMain }) => vendor === author && isVendorsMain);
+  const both = own.length > 0 && authors.length > 0 ? [...own, ...authors].map(({ key }) => key) : [];
+  return both.some((key) => owned.has(key)) ? both : [];
 }
 
 /** A record that names no vendor is about the product of whoever owns the name. */
@@ -135,6 +164,13 @@ function suggestions(index: ProductIndex, product: string): string[] {
 export function ofEdition(edition: string, { only = false } = {}): (rules: Rule[]) => Rule[] {
   return (rules) => {
     const own = rules.filter(({ claim }) => claim.edition === edition || claim.source === "site");
-    return own.length > 0 || only ? own : rules.filter(({ claim }) => claim.edition === undefined);
+    if (own.length > 0) return own;
+    return rules.filter(({ claim }) => only ? claim.source === "kev" : claim.edition === undefined);
   };
+}
+
+/** A claim that lists only other years' releases is about other products. */
+function ofYear(year: string): (rules: Rule[]) => Rule[] {
+  const isOtherYear = (version: string): boolean => /^(?:19|20)\d\d(?!\d)/.test(version) && !version.startsWith(year);
+  return (rules) => rules.filter(({ claim }) => claim.ranges ?? !claim.versions?.every(isOtherYear));
 }

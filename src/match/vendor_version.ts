@@ -1,46 +1,65 @@
 /** Which version a vendor's product is, in the numbering that the sources use. */
+import { memoize } from "../base/mod.ts";
 import type { ProductIndex } from "../dataset/mod.ts";
-import type { Package } from "../model/mod.ts";
-import { type Scheme, SCHEMES, upstreamVersion } from "../versions/mod.ts";
+import { type Assumption, type Package, WORDPRESS } from "../model/mod.ts";
+import { PLUGIN_SCHEME, schemeOfProduct, upstreamVersion, type VendorScheme } from "../versions/mod.ts";
 import { isUnbounded, type Rule } from "./claims.ts";
 import type { Candidate } from "./candidate.ts";
 
-const VERSION_IN_NAME = /\sv?(\d+(?:\.\d+){2,})(?=\s|$)/;
-const JAVA = /^maker[^|]*\|(?:oracle|sun)[^|]*\|(?:oracle )?(?:jre|jdk|openjdk|java)(?![a-z])/;
+const CACHED_PRODUCTS = 2000;
+const FULL_VERSION_IN_NAME = /\sv?(\d+(?:\.\d+){2,})(?=\s|$)/;
+const UPDATE = String.raw`(?:cumulative update|service pack|update|patch|cu|sp|u) ?\d+[a-z]?`;
+const VERSION_IN_NAME = new RegExp(String.raw`\sv?(\d+(?:\.\d+)* ${UPDATE}|\d+(?:\.\d+)+[\w.-]*)(?=\s|$)`, "i");
+const ONLY_UPDATE = new RegExp(`^${UPDATE}$`, "i");
+const RELEASE_IN_NAME = /\s(\d+(?:\.\d+)*)$/;
 /** Edge was rewritten at version 79, and the old browser's records have no versions. */
 const EDGE = /^maker\|microsoft\|(?:microsoft )?edge(?: \(edgehtml-based\))?$/;
 const FIRST_NEW_EDGE = 79;
 
-/** Java 8 update 202 is written `1.8.0_202`, `8u202`, `8.0.202` and, by its Windows installer, `8.0.2020.8`. */
-const JAVA_SCHEME: Scheme = {
-  ...SCHEMES.generic,
-  parse: (text) =>
-    SCHEMES.generic.parse(
-      // A bare 1.9 was never released. Ranges use it as the border between the two numberings.
-      text.replace(/^1\.(?=[2-8](?!\d)|9\.)/, "").replace(/^([5-8]\.0\.\d+)0\.\d+$/, "$1").replace(
-        /^(\d)(?:\.(\d))?(?:\.0)?(?:[ ._-]?(?:update|u)[ ._-]?|_)(\d+)(?:[_-]b\d+)?$/i,
-        (_, major, minor = "0", update) => `${major}.${minor}.${update}`,
-      ),
-    ),
-};
+const schemeOfKey = memoize((key: string): VendorScheme => {
+  const [space, vendor = "", product = ""] = key.split("|");
+  return space === WORDPRESS ? PLUGIN_SCHEME : schemeOfProduct(vendor, product);
+}, CACHED_PRODUCTS);
 
 export function candidatesOf(index: ProductIndex, keys: string[], pkg: Package): Candidate[] {
   if (keys.length === 0) return [];
-  const { version, assumptions } = versionOf(pkg);
+  const { version, assumptions } = versionOf(pkg, keys);
   return keys.flatMap((key): Candidate[] => {
     const rows = index.rows(key);
     if (!rows) return [];
-    const candidate = { key, rows, scheme: JAVA.test(key) ? JAVA_SCHEME : SCHEMES.generic, version, assumptions };
+    const scheme = schemeOfKey(key);
+    const vague: Assumption[] = scheme.family.isVague?.(version) ? [{ code: "vague_version", version }] : [];
+    const candidate = {
+      key,
+      rows,
+      scheme,
+      version,
+      listedVersion: pkg.version,
+      assumptions: [...assumptions, ...vague],
+    };
     const isNewEdge = EDGE.test(key) && parseInt(version) >= FIRST_NEW_EDGE;
     return [isNewEdge ? { ...candidate, narrow: (rules) => rules.filter(hasBounds) } : candidate];
   });
 }
 
+/** A product's name may hold all of its version, as in `freeSSHd 1.2.6`, or the release that `CU8` is an update of. */
+export function withVersionInName(pkg: Package): Package {
+  const version = pkg.version.trim();
+  if (pkg.namedBy !== "text" || pkg.key.kind !== "product" || /^\d/.test(version)) return pkg;
+  if (version === "") return { ...pkg, version: VERSION_IN_NAME.exec(pkg.product)?.[1] ?? "" };
+  const release = ONLY_UPDATE.test(version) ? RELEASE_IN_NAME.exec(pkg.product.trim())?.[1] : undefined;
+  return release ? { ...pkg, version: `${release} ${version}` } : pkg;
+}
+
 /** Windows lists `Python 3.9.1` with its installer's version, `3.9.1150.0`. */
-function versionOf({ product, version }: Package): Pick<Candidate, "version" | "assumptions"> {
+function versionOf({ listed, version, cpe }: Package, keys: string[]): Pick<Candidate, "version" | "assumptions"> {
   const upstream = upstreamVersion(version);
-  const named = VERSION_IN_NAME.exec(product)?.[1];
-  if (named === undefined || (upstream.startsWith(named) && !/\d/.test(upstream[named.length] ?? ""))) {
+  const named = cpe ? undefined : FULL_VERSION_IN_NAME.exec(listed.product)?.[1];
+  // Microsoft names some products for the release that a branch began with.
+  const isProductsName = keys.some((key) => key.includes(` ${named}`));
+  if (
+    named === undefined || isProductsName || (upstream.startsWith(named) && !/\d/.test(upstream[named.length] ?? ""))
+  ) {
     return { version: upstream, assumptions: [] };
   }
   return { version: named, assumptions: [{ code: "version_in_name", version: named }] };

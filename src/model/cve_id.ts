@@ -16,6 +16,11 @@ export function cveRank(id: string): number | undefined {
   return parts ? Number(parts[1]) * YEAR_FACTOR + Number(parts[2]) : undefined;
 }
 
+/** The year in a CVE's id. */
+export function cveYear(id: string): number | undefined {
+  return CVE_ID.test(id) ? Number(id.slice(4, 8)) : undefined;
+}
+
 /** The inverse of {@link cveRank}. */
 export function cveIdOfRank(rank: number): string {
   const year = String(Math.floor(rank / YEAR_FACTOR)).padStart(4, "0");

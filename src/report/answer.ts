@@ -184,8 +184,8 @@ function grouped<T extends { package: Package }>(items: T[], identify: Identify)
 }
 
 function upgradeRow([identity, upgrades]: [RowIdentity, Upgrade[]]): UpgradeRow {
-  const { to, unfixed } = upgrades.find(({ to }) => to !== "") ?? upgrades[0]!;
-  return { ...identity, upgrade_to: to, unfixed };
+  const { to, unfixed, leaves } = upgrades.find(({ to }) => to !== "") ?? upgrades[0]!;
+  return { ...identity, upgrade_to: to, unfixed, ...leaves.length > 0 && { leaves } };
 }
 
 function undecidedRow([identity, entries]: [RowIdentity, Undecided[]]): UndecidedRow {

@@ -11,6 +11,7 @@ import {
   type Warning,
 } from "../model/mod.ts";
 import { parseCpe, parsePurl } from "../naming/mod.ts";
+import type { Upgrade } from "./result.ts";
 import type { Vulnerabilities } from "./vulnerabilities.ts";
 
 export interface PackageResult {
@@ -18,7 +19,7 @@ export interface PackageResult {
   undecided: Vulnerability[];
   /** Why it does not count as checked. It may have findings all the same. */
   unchecked?: UncheckedCause;
-  upgrade: string;
+  upgrade: Pick<Upgrade, "to" | "leaves">;
   warnings: Warning[];
   /** About how many comparisons of versions it took. */
   cost: number;
@@ -32,20 +33,23 @@ export function scanPackage(pkg: Package, context: ScanContext): PackageResult {
   const assessment = assess(pkg, context);
   const warnings = warningsAboutNames(pkg);
   if ("reason" in assessment) {
-    return { findings: [], undecided: [], unchecked: assessment, upgrade: "", warnings, cost: 0 };
+    return { findings: [], undecided: [], unchecked: assessment, upgrade: { to: "", leaves: [] }, warnings, cost: 0 };
   }
-  const { affected, decided, upgrade } = assessment;
+  const { affected, decided } = assessment;
+  const described = (ids: string[]): Vulnerability[] =>
+    ids.map((id) => context.vulnerabilities.describe(id, { advisory: assessment.rules.get(id)?.[0]?.id }))
+      .sort(byUrgency);
+  const { to, leaves, beyond } = assessment.advise((id) => context.vulnerabilities.isInKev(id));
+  if (beyond) warnings.push({ code: "upgrade_beyond", ...echoOf(pkg), flaw: beyond.flaw, last: beyond.version });
   const result: PackageResult = {
     findings: findingsOf(pkg, assessment, context),
     undecided: [],
-    upgrade,
+    unchecked: assessment.incomplete,
+    upgrade: { to, leaves: described(leaves).map(({ id }) => id) },
     warnings: [...warnings, ...assessment.warnings],
     // Working out a finding's fix takes several comparisons.
     cost: decided + 2 * assessment.undecided.length + 5 * affected.size,
   };
-  const described = (ids: string[]): Vulnerability[] =>
-    ids.map((id) => context.vulnerabilities.describe(id, { advisory: assessment.rules.get(id)?.[0]?.id }))
-      .sort(byUrgency);
   if (assessment.unconfirmed.length > 0) {
     result.warnings.push({ code: "unconfirmed_flaws", ...echoOf(pkg), flaws: described(assessment.unconfirmed) });
   }

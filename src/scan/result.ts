@@ -6,11 +6,13 @@ export interface Undecided {
   vulnerabilities: Vulnerability[];
 }
 
-/** For a package with findings: the version to move to, or `""`, and how many findings that leaves. */
+/** For a package with findings: the version to move to, or `""`, and how many of the findings name no fix. */
 export interface Upgrade {
   package: Package;
   to: string;
   unfixed: number;
+  /** The ids of the flaws that a scan of that version finds, the most urgent first. */
+  leaves: string[];
 }
 
 export interface ScanResult {

@@ -84,14 +84,15 @@ function contextFor(dataset: Dataset, hints: ReleaseHints): ScanContext {
       "Cannot scan: the live snapshot holds no affected products. Import one built with NVD or OSV data.",
     );
   }
-  return { index: dataset.products, hints, vulnerabilities: new Vulnerabilities(dataset) };
+  const publishedAt = (id: string): number => dataset.cves?.summary(id)?.published ?? NaN;
+  return { index: dataset.products, hints, publishedAt, vulnerabilities: new Vulnerabilities(dataset) };
 }
 
 function add(result: ScanResult, pkg: Package, { findings, undecided, upgrade }: PackageResult): void {
   if (undecided.length > 0) result.undecided.push({ package: pkg, vulnerabilities: undecided });
   if (findings.length === 0) return;
   for (const finding of findings) result.findings.push(finding);
-  result.upgrades.push({ package: pkg, to: upgrade, unfixed: findings.filter(({ fixedIn }) => !fixedIn).length });
+  result.upgrades.push({ package: pkg, ...upgrade, unfixed: findings.filter(({ fixedIn }) => !fixedIn).length });
 }
 
 /** Warnings about the whole scan come up again for each package. Those about one package come up once. */

@@ -9,6 +9,7 @@ const NO_RECORD: CveSummary = {
   has_exploit: false,
   severity: "NONE",
   rejected: false,
+  published: NaN,
 };
 
 /** Describes vulnerabilities for one scan, and reads each CVE once. */
@@ -36,6 +37,10 @@ export class Vulnerabilities {
       isMalicious: stored?.malicious,
       notice: stored?.notice,
     };
+  }
+
+  isInKev(id: string): boolean {
+    return this.#summary(id).cisa_kev;
   }
 
   #summary(id: string): CveSummary {

@@ -3,7 +3,7 @@ import { isNumber, isZero, keyedScheme, numberKey, numbersAndWords, wordKey } fr
 
 /** Words that mark a version before its release, oldest stage first. */
 const STAGES = [
-  ["dev", "devel", "snapshot", "nightly", "canary"],
+  ["dev", "devel", "snapshot", "nightly", "canary", "next"],
   ["alpha"],
   ["beta"],
   ["milestone"],
@@ -21,7 +21,9 @@ const SHAPE = /^v?\.?(\d[0-9a-z._()~-]*)(?:\+[0-9a-z._-]+)?$/;
 const WILDCARD = /\.x+(?![0-9a-z]|-\d)/;
 /** A space belongs to a version only around a qualifier, as in `7.0 SP1` or `8 Update 202`. All else is prose. */
 const SPACED_QUALIFIER =
-  / \(?(alpha|beta|rc|milestone|preview|build|update|patch|hot ?fix|service pack|fix pack|errata|eap|[sfu]p|[cs]u|[ms]r|hf|pl|rev|lts|esr|ga|final|[bpru](?=\d))(?![a-z])(?: (?=\d))?/gi;
+  / \(?(alpha|beta|rc|milestone|preview|build|update|patch|hot ?fix|service pack|fix pack|errata|eap|[sfu]p|[cs]u|[ms]r|hf|pl|rev|lts|esr|ga|rtm|final|[bpru](?=\d))(?![a-z])(?: (?=\d))?/gi;
+
+const CUMULATIVE_UPDATE = /cumulative[ _]update/i;
 
 const RANK = { prerelease: "1", end: "2", word: "3", number: "4" };
 
@@ -37,11 +39,31 @@ const unspaced = keyedScheme("generic", (text) => {
  */
 export const generic: Scheme<string> = {
   ...unspaced,
-  parse: (text) =>
-    unspaced.parse(
-      text.replaceAll("\\", "").replace(SPACED_QUALIFIER, (_, word: string) => spacedQualifier(word)),
-    ),
+  parse: (text) => unspaced.parse(withoutSpaces(text)),
 };
+
+/** The numbers and words of a version that {@link generic} reads, each in one spelling. Zeros at the end are kept. */
+export function genericParts(text: string): string[] {
+  const version = SHAPE.exec(withoutSpaces(text).trim().toLowerCase())?.[1] ?? "";
+  return numbersAndWords(normalise(version)).filter((token) => !SAME_AS_RELEASE.has(token))
+    .map((token) => isNumber(token) ? token.replace(/^0+(?=\d)/, "") : SPELLINGS.get(token) ?? token);
+}
+
+/** The parsed version that has these parts. */
+export function genericOfParts(parts: string[]): string {
+  return tokensKey(parts);
+}
+
+/** Releases (`14.1`), years (`2019`) and builds or dates (`17763`) are told apart by the length of the first number. */
+export function numberingOf(value: string): string {
+  const digits = value[0] === RANK.number ? value.charCodeAt(1) - 0x30 : 0;
+  return digits < 4 ? "release" : digits === 4 ? "year" : "build";
+}
+
+function withoutSpaces(text: string): string {
+  return text.replaceAll("\\", "").replace(CUMULATIVE_UPDATE, "cu")
+    .replace(SPACED_QUALIFIER, (_, word: string) => spacedQualifier(word));
+}
 
 /** Joins a CPE name's `version` and `update` fields into one version. An update of `*` or `-` adds nothing. */
 export function withCpeUpdate(version: string, update: string): string {

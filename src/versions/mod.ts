@@ -15,7 +15,8 @@ import type { Scheme, SchemeName } from "./scheme.ts";
 
 export { parseCached } from "./parse_cached.ts";
 export type { Scheme, SchemeName };
-export { withCpeUpdate } from "./generic.ts";
+export * from "./families/mod.ts";
+export { genericOfParts, withCpeUpdate } from "./generic.ts";
 export { upstreamVersion } from "./upstream_version.ts";
 
 /** Every scheme by name. A parsed version means something only to the scheme that parsed it. */

@@ -44,7 +44,12 @@ function claimsOn(named: Statement, others: Statement[]): Partial<Statement>[] {
   if (isFound) return [];
 
   const packages = bounded.filter(({ source }) => kindOfSource(source) === "ecosystem");
-  const alike = [namesakes, ...[products, packages].map((list) => list.filter((each) => isAlike(each, named)))]
+  const alike = [
+    namesakes,
+    ...[products.filter(({ restates }) => restates === undefined), packages].map((list) =>
+      list.filter((each) => isAlike(each, named))
+    ),
+  ]
     .find((list) => list.length > 0);
   if (alike) return alike.map(({ ranges, versions, except, by_default }) => ({ ranges, versions, except, by_default }));
   const fixed = fixInDistributions(named, bounded);
@@ -52,6 +57,7 @@ function claimsOn(named: Statement, others: Statement[]): Partial<Statement>[] {
 }
 
 function isAlike(other: Statement, { vendor, product }: Statement): boolean {
+  if (/^multiple /i.test(product) && vendorNameKey(other.vendor) === vendorNameKey(vendor)) return true;
   return shareWord(other.product, product, vendor) || squash(other.product) === squash(vendor);
 }
 

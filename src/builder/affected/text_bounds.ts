@@ -26,7 +26,7 @@ export function withTextBounds(statements: Statement[], texts: string[]): Statem
     const { ranges, source, product } = statement;
     if (!ranges) return statement;
     if (addOn && isHostWithBoundOf(statement, addOn)) return [];
-    if (ranges.length === 1 && !statement.versions && Object.keys(ranges[0]!).length === 0) {
+    if (ranges.length === 1 && Object.keys(ranges[0]!).length === 0) {
       return { ...statement, ranges: [boundIn(text, product) ?? {}] };
     }
     if (source !== "cna" || !ranges.some(({ through }) => through)) return statement;

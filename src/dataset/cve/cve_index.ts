@@ -25,6 +25,8 @@ export interface CveSummary {
   has_exploit: boolean;
   severity: Severity;
   rejected: boolean;
+  /** In milliseconds, or NaN. */
+  published: number;
 }
 
 export interface CveView {
@@ -58,7 +60,7 @@ export class CveIndex {
   summary(id: string): CveSummary | undefined {
     const row = rowOfId(this.#columns, id);
     if (row < 0) return undefined;
-    const { flags, cvss, epss } = this.#columns;
+    const { flags, cvss, epss, published } = this.#columns;
     const has = (flag: Flag): boolean => hasRow(flags, FLAGS.indexOf(flag) * 32 * wordCount(this.size) + row);
     return {
       cvss: has("scored") ? cvss.values[row]! : null,
@@ -67,6 +69,7 @@ export class CveIndex {
       has_exploit: has("exploit"),
       severity: SEVERITIES.find(has) ?? "NONE",
       rejected: !has("standing"),
+      published: published.values[row]!,
     };
   }
 

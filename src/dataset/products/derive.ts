@@ -1,27 +1,15 @@
 import { join } from "node:path";
 import { type Coverage, isVendorSpace } from "../../model/mod.ts";
-import { productNameKeys, squash, vendorNameKey } from "../../naming/mod.ts";
+import { nameKey, vendorNameKey, wordsOf } from "../../naming/mod.ts";
 import type { Payload } from "../../snapshot/mod.ts";
 import { DictionaryWriter } from "./dictionary.ts";
 import { EndedReleases } from "./ended.ts";
+import { VendorNames } from "./vendor_names.ts";
 
 export const FILE_STEM = "products";
 
-/** A vendor's product, as the name index lists it. */
-export interface NamedProduct {
-  key: string;
-  /** Its vendor's {@link vendorNameKey}. */
-  vendor: string;
-  /** How many flaws it has. */
-  flaws: number;
-  /** The name looked up is all of the product's name, not what is left without its vendor's. */
-  whole?: true;
-  /** Some record gives the name under which a registry publishes it. */
-  packaged?: true;
-}
-
 export function aliasKey(vendor: string, product: string): string {
-  return `alias|${vendorNameKey(vendor)}|${squash(product)}`;
+  return `alias|${vendorNameKey(vendor)}|${nameKey(wordsOf(product))}`;
 }
 
 /**
@@ -46,18 +34,11 @@ export function deriveProducts(payload: Payload, dir: string): void {
   for (const [id, json] of payload.rows("advisory")) out.add(`advisory|${id}`, json);
 
   const ended = new EndedReleases();
+  const names = new VendorNames();
   for (const [key, flaws] of copyClaims(payload, out, ended)) {
-    const [space = "", vendor = "", product = ""] = key.split("|");
+    const [space = "", vendor = ""] = key.split("|");
     if (isVendorSpace(space)) {
-      const named: NamedProduct = {
-        key,
-        vendor: vendorNameKey(vendor),
-        flaws,
-        ...packaged.has(key) && { packaged: true },
-      };
-      for (const [index, name] of productNameKeys(vendor, product).entries()) {
-        addToList(`name|${name}`, JSON.stringify(index === 0 ? { ...named, whole: true } : named));
-      }
+      names.add({ key, flaws, packaged: packaged.has(key) });
     } else if (space === "Maven") {
       const [group, artifact] = vendor.split(":");
       if (artifact) addToList(`groups|${artifact}`, JSON.stringify([group, flaws]));
@@ -66,6 +47,7 @@ export function deriveProducts(payload: Payload, dir: string): void {
       addToList(`releases|${distro}|${key.slice(space.length + 1)}`, JSON.stringify(release));
     }
   }
+  for (const [key, item] of names.entries()) addToList(key, JSON.stringify(item));
   for (const [key, items] of lists) out.add(key, `[${items}]`);
   out.add("ended", JSON.stringify(ended.lastYears()));
   // Aliases are written only beside something that a component could match.

@@ -1,10 +1,12 @@
 import { join } from "node:path";
 import { LRUCache } from "lru-cache";
 import type { Claim, Coverage, StoredAdvisory } from "../../model/mod.ts";
-import { aliasKey, FILE_STEM, type NamedProduct } from "./derive.ts";
+import { aliasKey, FILE_STEM } from "./derive.ts";
 import { Dictionary } from "./dictionary.ts";
+import type { NamedProduct } from "./vendor_names.ts";
 
-export { deriveProducts, type NamedProduct } from "./derive.ts";
+export { deriveProducts } from "./derive.ts";
+export type { NamedProduct };
 
 /** All that the sources say of one product, by the id of the CVE or advisory. */
 export type ProductRows = [id: string, claims: Claim[]][];
@@ -40,6 +42,11 @@ export class ProductIndex {
   /** The vendors' products that have this `nameKey`. */
   named(name: string): NamedProduct[] {
     return this.#get(`name|${name}`) ?? [];
+  }
+
+  /** The products with many flaws of the vendor that has this `vendorNameKey`. */
+  largeProducts(vendor: string): NamedProduct[] {
+    return this.#get(`large|${vendor}`) ?? [];
   }
 
   /** The keys of the products that the records show to be this one under another name. */

@@ -16,6 +16,8 @@ export const ASSUMPTIONS = {
 
   // Which version it is
   version_in_name: ({ version }: { version: string }) => `the version is taken to be ${version}, as the name says`,
+  vague_version: ({ version }: { version: string }) =>
+    `${version} does not say which patches it has, so it is taken to have none`,
   other_version: ({ version }: { version: string }) => `the version is ${version}, as its purl or CPE says`,
   backports: () =>
     "the version is a distribution's, which may have fixed the flaw without changing the upstream version",
@@ -37,6 +39,7 @@ export const ASSUMPTIONS = {
   // What the record means
   includes_updates: ({ version }: { version: string }) =>
     `the source names ${version}, which is taken to include its updates`,
+  between_range_and_update: () => "the record lists the versions before this release, and its first update",
   affected_by_default: () => "the record calls every version that it does not list affected",
   no_bounds: () => "the source gives a range with no bounds",
   platforms: ({ platforms }: { platforms: string[] }) => `it applies only on or with ${platforms.join(", ")}`,

@@ -50,6 +50,9 @@ export const SCAN_WARNINGS = {
     `${quote(slug)} is listed at version ${quote(version)}, but its purl or CPE says ${
       others.map(quote).join(" and ")
     }. Both were judged. Correct the inventory.`,
+  upgrade_beyond: ({ slug, version, flaw, last }: Named & { flaw: string; last: string }) =>
+    `${quote(slug)} ${quote(version)}: install a release later than ${last}, up to which ${flaw} is exploited. ` +
+    "The snapshot names no such release.",
   partly_judged: (values: Named & UndecidedFlaws) =>
     `${quote(values.slug)} ${quote(values.version)}: ${undecidedWords(values)}`,
   unconfirmed_flaws: ({ slug, version, flaws }: Named & { flaws: NamedFlaw[] }) =>

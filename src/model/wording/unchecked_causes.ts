@@ -28,6 +28,9 @@ export const UNCHECKED_CAUSES = {
     mostly_undecided: undecidedWords,
   },
   no_data: {
+    few_records: ({ name, flaws, larger }: { name: string; flaws: number; larger: string }) =>
+      `Only ${flaws === 1 ? "1 record names" : `${flaws} records name`} ${name}, and many more name ${larger}. ` +
+      `If it is that product, send that name or add an alias. If not, send its CPE.`,
     products: () => "The snapshot holds no affected products. Import one built with NVD or OSV data.",
     ecosystem: ({ ecosystem }: { ecosystem: string }) =>
       `The snapshot has no ${ecosystem} advisories. Add its OSV export to the build.`,

@@ -130,7 +130,8 @@ function named(value: unknown): string {
 }
 
 function isCommit(version: Loose): boolean {
-  return version.versionType === "git" || COMMIT.test(asText(version.lessThan ?? version.version));
+  const isRelease = /^v?\d+(?:\.\d+)+$/.test(asText(version.lessThan ?? version.lessThanOrEqual));
+  return (version.versionType === "git" && !isRelease) || COMMIT.test(asText(version.lessThan ?? version.version));
 }
 
 function addVersion(statement: Statement, version: Loose, fallback: string): void {

@@ -1,0 +1,43 @@
+/** A name that a few records use, beside one that many do, is most likely that product under a name of its own. */
+import type { NamedProduct, ProductIndex } from "../dataset/mod.ts";
+import { cveYear, type Package, type UncheckedCause } from "../model/mod.ts";
+import { nameKey, productNameKeys, vendorNameKey } from "../naming/mod.ts";
+import { type Candidate, nameOf } from "./candidate.ts";
+import { plainWords } from "./display_name.ts";
+
+const MOST_FLAWS = 5;
+/** The other product has at least this many times the flaws. */
+const RATIO = 10;
+/** Records that stopped using a name this long ago, while they go on about the vendor, have dropped the name. */
+const SILENT_YEARS = 5;
+
+/** Why a clean result under this name would prove nothing, if it would not. */
+export function nearlyEmpty(index: ProductIndex, candidates: Candidate[], pkg: Package): UncheckedCause | undefined {
+  const isSmall = candidates.every(({ key, rows }) => rows.length <= MOST_FLAWS && key.startsWith("maker|"));
+  const flaws = new Set(isSmall ? candidates.flatMap(({ rows }) => rows.map(([id]) => id)) : []);
+  if (flaws.size === 0 || flaws.size > MOST_FLAWS) return undefined;
+  const [, vendor = "", product = ""] = candidates[0]!.key.split("|");
+  const name = productNameKeys(vendor, product).at(-1)!;
+  const isLarger = (other: NamedProduct): boolean =>
+    other.flaws >= RATIO * Math.max(flaws.size, 2) && other.key.startsWith("maker|");
+  const siblings = vendor === "" ? [] : index.largeProducts(vendorNameKey(vendor)).filter(isLarger)
+    .sort((a, b) => b.flaws - a.flaws);
+  const larger =
+    siblings.find(({ key }) => productNameKeys(vendor, key.split("|")[2]!).some((each) => each.startsWith(name))) ??
+      index.named(nameKey(plainWords(pkg.product))).find(isLarger) ??
+      siblings.slice(0, 1).find(({ key }) =>
+        lastYear(index.rows(key)!.map(([id]) => id)) >= lastYear([...flaws]) + SILENT_YEARS
+      );
+  if (!larger) return undefined;
+  return {
+    reason: "no_data",
+    code: "few_records",
+    name: nameOf(candidates[0]!),
+    flaws: flaws.size,
+    larger: nameOf(larger),
+  };
+}
+
+function lastYear(ids: string[]): number {
+  return cveYear(ids.sort().at(-1)!) ?? 0;
+}

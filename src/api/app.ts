@@ -18,6 +18,7 @@ import { json, refusal, Refused, type Reply } from "./reply.ts";
 import { respond, UNMATCHED } from "./respond.ts";
 import { API_PREFIX, type Route } from "./route.ts";
 import { scanRoutes } from "./scan_routes.ts";
+import { siteRoutes } from "./site/mod.ts";
 import { statusRoutes, type Watched } from "./status_routes.ts";
 
 const MAX_URL_LENGTH = 4096;
@@ -38,6 +39,7 @@ export function createHandler(options: ApiOptions): Handler {
     ...cveRoutes(appliance),
     ...ipRoutes(appliance),
     ...scanRoutes(appliance, { bodies, answers }),
+    ...siteRoutes({ ...options, bodies }),
     ...statusRoutes(options, metrics),
   ];
   const probes = {

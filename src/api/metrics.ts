@@ -1,6 +1,6 @@
 import process from "node:process";
 import { type Metric, Registry } from "prom-client";
-import type { Status } from "../model/mod.ts";
+import type { Overview, Status } from "../model/mod.ts";
 import { VERSION } from "../platform/mod.ts";
 
 const BUCKET_SECONDS = [0.0005, 0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10, Infinity];
@@ -20,6 +20,8 @@ export interface Condition {
   status: Status;
   /** In milliseconds; undefined without TLS. */
   certificateExpiry: number | undefined;
+  /** Only for a key that may read the site. */
+  site?: Omit<Overview, "trend">;
 }
 
 /** One route's plain counters. prom-client's own hash their labels on each call, which a lookup can't afford. */
@@ -54,7 +56,7 @@ export class Metrics {
     this.#refusals.set(code, (this.#refusals.get(code) ?? 0) + 1);
   }
 
-  async scrape({ status, certificateExpiry }: Condition): Promise<{ type: string; text: string }> {
+  async scrape({ status, certificateExpiry, site }: Condition): Promise<{ type: string; text: string }> {
     const registry = new Registry();
     const add = (type: string) => (shortName: string, help: string, samples: Sample[]): void => {
       const name = shortName.startsWith("process_") ? shortName : `redoubt_${shortName}`;
@@ -89,6 +91,22 @@ export class Metrics {
     gauge("last_import_refused", "1 if the latest import was refused.", one(last_import?.outcome === "refused"));
     const expiry = certificateExpiry && certificateExpiry / 1000;
     gauge("tls_certificate_expiry_timestamp_seconds", "When the certificate in use expires.", one(expiry));
+    if (site) {
+      const { open, triaged, ...kinds } = site.findings;
+      const isBehind = snapshot && site.judged_with !== null && site.judged_with !== snapshot.id;
+      const lag = isBehind ? Math.max(0, Date.now() / 1000 - (secondsOf(snapshot.as_of) || 0)) : 0;
+      gauge("systems", "Kept systems.", one(site.systems));
+      gauge("stale_systems", "Kept systems that have not reported for too long.", one(site.stale_systems));
+      gauge("open_findings", "Open findings on the kept systems.", one(open));
+      gauge(
+        "open_findings_by_kind",
+        "The same by severity and other kinds, which overlap.",
+        by("kind", Object.entries(kinds)),
+      );
+      gauge("triaged_findings", "Findings that a decision covers.", one(triaged));
+      gauge("unchecked_components", "Components of kept systems that could not be judged.", one(site.unchecked));
+      gauge("judging_lag_seconds", "How long the live snapshot has waited for them to be judged with it.", one(lag));
+    }
     gauge("build_info", "The release that is running.", by("version", [[VERSION, 1]]));
     const { user, system } = process.cpuUsage();
     counter("process_cpu_seconds_total", "Processor time used.", one((user + system) / 1e6));

@@ -1,18 +1,12 @@
 import { z } from "zod";
-import type { SlotClaim } from "../access/mod.ts";
 import type { Appliance, Served } from "../appliance/mod.ts";
-import { codeOf, messageOf, paced, type Work } from "../base/mod.ts";
-import { inventoryOf, isSmallText, readUpload } from "../inventory/mod.ts";
+import { paced, type Work } from "../base/mod.ts";
+import { inventoryOf, isSmallText } from "../inventory/mod.ts";
 import {
-  type Component,
-  componentSchema,
-  fileQuerySchema,
   type Inventory,
-  MAX_COMPONENTS,
   pinQuerySchema,
   sbomQuerySchema,
   sbomSenderSchema,
-  scanListSchema,
   scanRequestSchema,
   scanResponseSchema,
   scanSenderSchema,
@@ -27,6 +21,8 @@ import { parseBody } from "./json.ts";
 import { JobQueue } from "./queue.ts";
 import { noContent, Refused, type Reply } from "./reply.ts";
 import { API_PREFIX, type Call, type Route } from "./route.ts";
+import { claimSlot, inSlot } from "./slots.ts";
+import { checkedComponents, fileReader } from "./uploaded_inventory.ts";
 
 /** The slot that a key's SBOMs share when they name no system. It is too short to be anyone's fingerprint. */
 const SHARED_SBOM_SLOT = "sbom";
@@ -41,15 +37,6 @@ const REQUEST_LIMITS: ScanLimits = { findings: 200_000, comparisons: 10_000_000 
 
 /** Findings take memory, so a small body with more than these starts again as a large scan. */
 const SMALL_SCAN_LIMITS: ScanLimits = { ...REQUEST_LIMITS, findings: 20_000 };
-
-/** Errors of the scan and of the readers that are the client's to mend. */
-const CLIENT_FAULTS = new Set([
-  "too_many_findings",
-  "invalid_inventory",
-  "invalid_json",
-  "json_too_deep",
-  "json_too_large",
-]);
 
 const sbomSchema = z.looseObject({}).describe("An SBOM or a lockfile, as JSON");
 
@@ -72,13 +59,7 @@ function requestReading(call: Call, bodies: BodyReader): Reading {
 }
 
 function fileReading(call: Call, bodies: BodyReader, fingerprint: string): Reading {
-  const { filename: name, ...options } = readQuery(fileQuerySchema, call.url);
-  const inventory = async (bytes: Uint8Array): Promise<Inventory> => {
-    const read = await readUpload(bytes, { ...options, name, maxComponents: MAX_COMPONENTS });
-    // A file's components are held to the limits of a request's.
-    await paced(checkedComponents({ components: read.packages.map(({ listed }) => listed) }));
-    return read;
-  };
+  const inventory = fileReader(call);
   return {
     receive: () => bodies.readFile(call),
     isSmall: isSmallText,
@@ -162,43 +143,8 @@ function scannable(appliance: Appliance, call: Call): Served {
   return served;
 }
 
-function claimSlot({ account }: Call, fingerprint: string): SlotClaim {
-  const claim = account.claimSlot(fingerprint);
-  if (claim) return claim;
-  const { id, slots } = account.record;
-  throw new Refused(
-    403,
-    "no_free_slot",
-    `This key has no free scan slot: its limit is ${slots}. List them with "redoubt key slots ${id}", then run ` +
-      `"redoubt key free-slot ${id} FINGERPRINT" or "redoubt key update ${id} --slots N".`,
-  );
-}
-
-/** The system keeps its slot only if `job` succeeds. */
-async function inSlot(call: Call, fingerprint: string, job: () => Promise<Reply>): Promise<Reply> {
-  const claim = claimSlot(call, fingerprint);
-  let reply: Reply | undefined;
-  try {
-    return reply = await job();
-  } catch (error) {
-    const code = codeOf(error) ?? "";
-    throw CLIENT_FAULTS.has(code) ? new Refused(422, code, messageOf(error)) : error;
-  } finally {
-    claim.settle(reply !== undefined, Date.now());
-  }
-}
-
 function* readRequest(document: unknown): Work<Inventory> {
   return yield* inventoryOf({ components: yield* checkedComponents(document), isRequest: true });
-}
-
-function* checkedComponents(document: unknown): Work<Component[]> {
-  const components: Component[] = [];
-  for (const component of validate(scanListSchema, document).components ?? []) {
-    components.push(validate(componentSchema, component, "components", components.length));
-    yield;
-  }
-  return components;
 }
 
 async function judge(

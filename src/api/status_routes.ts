@@ -1,23 +1,28 @@
 import type { Keyring } from "../access/mod.ts";
 import type { Appliance } from "../appliance/mod.ts";
-import { type Status, statusSchema } from "../model/mod.ts";
+import { hasRole, type Status, statusSchema } from "../model/mod.ts";
+import type { Site, SiteReader } from "../systems/mod.ts";
 import { provenanceOf } from "./data.ts";
 import type { Metrics } from "./metrics.ts";
 import { json, type Reply } from "./reply.ts";
-import { API_PREFIX, type Route } from "./route.ts";
+import { API_PREFIX, type Call, type Route } from "./route.ts";
 
 export interface Watched {
   appliance: Appliance;
   keyring: Keyring;
+  site: Site;
   /** When the certificate in use expires, in milliseconds. */
   certificateExpiry?: () => number;
 }
 
-export function statusRoutes({ appliance, keyring, certificateExpiry }: Watched, metrics: Metrics): Route[] {
+export function statusRoutes({ appliance, keyring, site, certificateExpiry }: Watched, metrics: Metrics): Route[] {
   const currentStatus = async (): Promise<Status> => {
     const status = await appliance.status();
     return { ...status, warnings: [...status.warnings, ...keyring.problems] };
   };
+  /** If the site can't be read, a warning in the status says why. */
+  const siteFor = ({ account }: Call): Promise<SiteReader | undefined> =>
+    account.record.role ? site.read().catch(() => undefined) : Promise.resolve(undefined);
   const common = { method: "GET", needs: "real_key", costsCredit: false } as const;
   return [{
     ...common,
@@ -32,14 +37,21 @@ export function statusRoutes({ appliance, keyring, certificateExpiry }: Watched,
       const status = await currentStatus();
       const served = appliance.current();
       if (served && served.id === status.snapshot?.id) call.provenance = provenanceOf(served, "id");
-      return json(JSON.stringify(status));
+      const reader = await siteFor(call);
+      const systems = reader && { judged_with: reader.judging?.snapshot ?? served?.id ?? null };
+      return json(JSON.stringify({ ...status, systems }));
     },
   }, {
     ...common,
     path: "/metrics",
-    async answer(): Promise<Reply> {
+    async answer(call): Promise<Reply> {
       const status = await currentStatus();
-      const { type, text } = await metrics.scrape({ status, certificateExpiry: certificateExpiry?.() });
+      const reader = hasRole(call.account.record.role, "read") ? await siteFor(call) : undefined;
+      const { type, text } = await metrics.scrape({
+        status,
+        certificateExpiry: certificateExpiry?.(),
+        site: reader?.totals(),
+      });
       return { status: 200, body: text, headers: { "Content-Type": type } };
     },
   }];

@@ -9,6 +9,7 @@ import { writeOutputFile } from "./output.ts";
 /** The libSQL files that the site fills. To have another backed up and restored, add its name. */
 const DATABASES: store.SiteDatabase[] = [
   { name: "access.db", merge: (dataDir, file, events) => restoreKeys(dataDir, file, store.revokedApiKeys(events)) },
+  { name: "systems.db" },
 ];
 
 interface Flags {

@@ -17,6 +17,9 @@ import { addKey } from "./key.ts";
 import { watchStandardStreams } from "./output.ts";
 import { addScan } from "./scan.ts";
 import { addServe } from "./serve.ts";
+import { addDecision } from "./site/decision.ts";
+import { addFindings } from "./site/findings.ts";
+import { addSystems } from "./site/systems.ts";
 import { addBuild } from "./snapshot_build.ts";
 import { addDiff } from "./snapshot_diff.ts";
 import { addFetch } from "./snapshot_fetch.ts";
@@ -38,6 +41,7 @@ function createProgram(): Command {
   for (const add of [addDemo, addInit, addServe, addStatus, addDoctor, addHealth, addCollect, addScan, addCve, addIp]) {
     add(program);
   }
+  for (const add of [addSystems, addFindings, addDecision]) add(program);
   const snapshot = program.command("snapshot").description("make, check and install snapshots");
   for (const add of [addKeygen, addFetch, addBuild, addVerify, addDiff, addPublish, addStoreCommands]) add(snapshot);
   for (const add of [addTrust, addKey, addBlocklist, addAllow, addBackup, addWorker]) add(program);

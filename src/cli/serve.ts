@@ -8,6 +8,7 @@ import { prepareDataDir } from "../store/mod.ts";
 import { Certificate } from "./certificate.ts";
 import { collect, dataOption, parseDuration } from "./common.ts";
 import { openLog } from "./output.ts";
+import { addSiteOptions, serveSite, type SiteFlags } from "./site/open.ts";
 import { addSyncOptions, startSyncFromFlags, type SyncFlags } from "./sync.ts";
 
 const DEFAULT_BODY_TIMEOUT_MS = 20_000;
@@ -18,7 +19,7 @@ export interface Address {
   port: number;
 }
 
-export interface ServeFlags extends SyncFlags {
+export interface ServeFlags extends SyncFlags, SiteFlags {
   listen: Address;
   watch?: string[];
   watchInterval?: number;
@@ -68,6 +69,7 @@ export function addServe(parent: Command): void {
         .choices(["info", "warn", "error"]).default("info"),
     );
   addSyncOptions(command);
+  addSiteOptions(command);
   command.action((flags: ServeFlags) => serve(flags));
 }
 
@@ -87,8 +89,10 @@ export async function serve(flags: ServeFlags, onListening?: (url: string) => vo
   const keyring = await Keyring.open(data, { sandbox: flags.sandbox ?? true, log: log.event });
   await using _keyring = deferred(() => keyring.close());
   await using _sync = deferred(startSyncFromFlags(appliance, flags, log.event));
+  await using kept = serveSite(appliance, flags, log.event);
 
   const handler = createHandler({
+    site: kept.site,
     appliance,
     keyring,
     log,

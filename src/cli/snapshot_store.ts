@@ -1,8 +1,10 @@
 import process from "node:process";
 import type { Command } from "commander";
-import { table } from "../base/mod.ts";
+import { messageOf, table } from "../base/mod.ts";
+import { siteSummary, swapLines } from "../report/mod.ts";
 import * as store from "../store/mod.ts";
 import { dataOption, jsonOption, parsePositiveInteger, report, warn } from "./common.ts";
+import { newsOfSwap } from "./site/after_swap.ts";
 
 interface Flags {
   data: string;
@@ -43,10 +45,16 @@ async function rollBack(flags: Flags & { to?: number }): Promise<void> {
 async function finish(flags: Flags, change: store.Change): Promise<void> {
   const { id, manifest: { name, sequence, content_digest }, event: { outcome, message }, warnings } = change;
   const served = await store.waitForServer(flags.data, change);
+  // The snapshot is live by now, so trouble with the kept systems does not fail the command.
+  const news = await newsOfSwap(flags.data).catch((error) => void warnings.push(messageOf(error)));
+  const site = news && { ...news.overview, digest: outcome === "unchanged" ? undefined : news.events[0] };
   report(
     flags,
-    { outcome, id, name, sequence, content_digest, served, warnings },
-    () => [served && outcome !== "unchanged" ? `${message} The running server is serving it.` : message],
+    { outcome, id, name, sequence, content_digest, served, warnings, site },
+    () => [
+      served && outcome !== "unchanged" ? `${message} The running server is serving it.` : message,
+      ...news ? ["", ...site?.digest ? swapLines(news.events) : [], siteSummary(news.overview)] : [],
+    ],
   );
   warnings.forEach(warn);
 }

@@ -29,9 +29,14 @@ export interface LoadedTarget {
 }
 
 export function addTarget(command: Command): Command {
-  return command
+  return addReadingOptions(command)
     .argument("[target]", "a folder, an image, an archive, a program, a lockfile, an SBOM or a list; - for stdin")
-    .option("--host", "read this machine: its packages, its programs and its running kernel")
+    .option("--host", "read this machine: its packages, its programs and its running kernel");
+}
+
+/** What a user knows of a file, and the file may not say. */
+export function addReadingOptions(command: Command): Command {
+  return command
     .option("--distro <release>", "the release that the system's packages are from, such as debian-12")
     .option("--vendor <name>", "the vendor or ecosystem of components that name none, such as npm")
     .option("--column <column=heading>", 'where a table has a column, as in version="Current Version"', addColumn)

@@ -1,3 +1,4 @@
+import type { Buffer } from "node:buffer";
 import { readFile } from "node:fs/promises";
 import type { IncomingHttpHeaders } from "node:http";
 import process from "node:process";
@@ -30,6 +31,11 @@ export interface Answer<T> {
   headers: IncomingHttpHeaders;
 }
 
+export interface Question extends Pick<RequestOptions, "method" | "body"> {
+  /** A member that is a list is repeated, and one that is undefined is left out. */
+  query?: object;
+}
+
 /** One server, and the key for it. */
 export class ApiClient {
   private constructor(readonly base: URL, private readonly key: string, private readonly options: ServerOptions) {}
@@ -50,29 +56,54 @@ export class ApiClient {
    */
   async ask<T>(
     path: string,
-    { schema, expected, ...init }: Pick<RequestOptions, "method" | "body"> & { schema: z.ZodType<T>; expected: string },
+    { schema, expected, ...question }: Question & { schema: z.ZodType<T>; expected: string },
   ): Promise<Answer<T>> {
+    const { body, status, headers } = await this.#send(path, question, expected);
+    const answer = schema.safeParse(tryParseJson(body.toString()));
+    if (answer.success) return { body: answer.data, headers };
+    throw unexpected(status, expected);
+  }
+
+  /** Asks for a file, such as CSV. */
+  async download(path: string, query: object): Promise<Buffer> {
+    return (await this.#send(path, { query }, "file")).body;
+  }
+
+  async #send(
+    path: string,
+    { query = {}, ...init }: Question,
+    expected: string,
+  ): Promise<Answer<Buffer> & { status: number }> {
     const { caFile, onRetry } = this.options;
+    const url = new URL(path, this.base);
+    for (const [name, values] of Object.entries(query)) {
+      for (const value of [values ?? []].flat()) url.searchParams.append(name, String(value));
+    }
+    const type = init.body instanceof Uint8Array ? "application/octet-stream" : "application/json";
     const options: RequestOptions = {
       ...init,
-      headers: { "authorization": `Bearer ${this.key}`, "content-type": "application/json" },
+      headers: { "authorization": `Bearer ${this.key}`, "content-type": type },
       ca: caFile ? readCertificates(caFile) : undefined,
     };
     const response = await withRetries(async () => {
-      const response = await request(new URL(path, this.base), options);
+      const response = await request(url, options);
       if (RETRYABLE.includes(response.status)) throw statusError(response);
       return response;
     }, { retries: 3, backoffMs: 500, onRetry });
     const { status, headers } = response;
-    const body = tryParseJson((await readBody(response, MAX_ANSWER_BYTES)).toString());
-    const answer = status < 300 ? schema.safeParse(body) : undefined;
-    if (answer?.success) return { body: answer.data, headers };
-    const refusal = refusalSchema.safeParse(body).data;
-    if (refusal) throw new RedoubtError(refusal.code, `it answered ${status}: ${refusal.detail}`);
-    // A proxy in front of the server refuses a large body with a page of its own.
-    const code = status === 413 ? "body_too_large" : "bad_answer";
-    throw new RedoubtError(code, `it answered ${status}, with no ${expected}. Check the server's address.`);
+    const body = await readBody(response, MAX_ANSWER_BYTES);
+    if (status < 300) return { body, status, headers };
+    const refusal = refusalSchema.safeParse(tryParseJson(body.toString())).data;
+    throw refusal
+      ? new RedoubtError(refusal.code, `it answered ${status}: ${refusal.detail}`)
+      : unexpected(status, expected);
   }
+}
+
+function unexpected(status: number, expected: string): RedoubtError {
+  // A proxy in front of the server refuses a large body with a page of its own.
+  const code = status === 413 ? "body_too_large" : "bad_answer";
+  return new RedoubtError(code, `it answered ${status}, with no ${expected}. Check the server's address.`);
 }
 
 async function readKey(file: string | undefined): Promise<string> {

@@ -25,7 +25,7 @@ export interface Connection {
 }
 
 export interface RequestOptions extends Connection {
-  method?: "GET" | "POST";
+  method?: "GET" | "POST" | "PUT" | "DELETE";
   headers?: Record<string, string>;
   body?: string | Uint8Array;
 }

@@ -41,5 +41,8 @@ export const statusSchema = z.object({
   imports: z.array(importEventSchema).describe("Recent events, newest first"),
   import_totals: z.record(z.string(), z.number().int()).describe("Events of each outcome, ever"),
   warnings: z.array(z.string()),
+  systems: z.object({
+    judged_with: z.string().nullable().describe("The id of the snapshot that the kept systems' findings rest on"),
+  }).optional().describe("Only for a key that has a role"),
 });
 export type Status = z.infer<typeof statusSchema>;

@@ -9,6 +9,7 @@ export { type Condition, CONDITIONS, failures } from "./fail_on.ts";
 export { atLeast, onlyFixed } from "./filters.ts";
 export type { Report } from "./report.ts";
 export { findingsCsv } from "./site_csv.ts";
+export { decisionsTable, findingsTable, siteSummary, swapLines, systemLines, systemsTable } from "./site_table.ts";
 export { summaryLine } from "./summary.ts";
 export { warningsForTable } from "./table.ts";
 

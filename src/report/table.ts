@@ -122,7 +122,7 @@ function foldedLines(folded: Folded[]): string[] {
   return ["Folded, and listed by --all:", ...folded.map(line)];
 }
 
-function undecidedLines(undecided: UndecidedRow[], { all }: { all: boolean }): string[] {
+export function undecidedLines(undecided: UndecidedRow[], { all }: { all: boolean }): string[] {
   const ordered = undecided.toSorted((a, b) => Number(b.cisa_kev) - Number(a.cisa_kev));
   const most = all ? Infinity : MOST.undecided;
   const lines = columnLines<UndecidedRow>([
@@ -136,7 +136,7 @@ function undecidedLines(undecided: UndecidedRow[], { all }: { all: boolean }): s
 }
 
 /** Each reason gets its turn, so that many of one kind do not hide another. */
-function uncheckedLines(unchecked: UncheckedRow[], { all }: { all: boolean }): string[] {
+export function uncheckedLines(unchecked: UncheckedRow[], { all }: { all: boolean }): string[] {
   const byReason = Object.keys(REASON_WORDS).map((reason) => unchecked.filter((each) => each.reason === reason))
     .filter((rows) => rows.length > 0);
   const shown = byReason.flatMap((rows) => rows.slice(0, all ? Infinity : MOST.unchecked / byReason.length));

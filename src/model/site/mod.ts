@@ -3,4 +3,5 @@ export * from "./decisions.ts";
 export * from "./events.ts";
 export * from "./findings.ts";
 export * from "./lists.ts";
+export * from "./service.ts";
 export * from "./systems.ts";

@@ -1,0 +1,34 @@
+/** The routes for what a site keeps. Each needs a role. */
+import { codeOf, messageOf } from "../../base/mod.ts";
+import { Refused } from "../reply.ts";
+import type { Route } from "../route.ts";
+import { decisionRoutes } from "./decisions.ts";
+import { findingRoutes } from "./findings.ts";
+import type { SiteContext } from "./site_route.ts";
+import { systemRoutes } from "./systems.ts";
+
+const STATUS_OF_FAULT: Record<string, number> = {
+  system_not_found: 404,
+  decision_not_found: 404,
+  validation_error: 422,
+  site_full: 422,
+  no_snapshot: 503,
+  systems_unavailable: 503,
+  disk_full: 507,
+};
+
+export function siteRoutes(context: SiteContext): Route[] {
+  return [...systemRoutes(context), ...findingRoutes(context), ...decisionRoutes(context)].map((route) => ({
+    ...route,
+    async answer(call) {
+      try {
+        return await route.answer(call);
+      } catch (error) {
+        const code = codeOf(error) ?? "";
+        throw Object.hasOwn(STATUS_OF_FAULT, code)
+          ? new Refused(STATUS_OF_FAULT[code]!, code, messageOf(error))
+          : error;
+      }
+    },
+  }));
+}

@@ -1,0 +1,108 @@
+import type { Command } from "commander";
+import { groupBy, messageOf, quote, RedoubtError } from "../../base/mod.ts";
+import {
+  folded,
+  type Inventory,
+  type Package,
+  some,
+  type SystemDetail,
+  systemNameSchema,
+  systemsQuerySchema,
+  uploadQuerySchema,
+  warningText,
+} from "../../model/mod.ts";
+import { systemLines, systemsTable } from "../../report/mod.ts";
+import { collect, report, warn } from "../common.ts";
+import { addReadingOptions, loadTarget, type TargetFlags } from "../target.ts";
+import { addPaging, type Flags, optionsAs, pageNote, siteCommand, siteFor } from "./service.ts";
+
+export function addSystems(parent: Command): void {
+  const systems = parent.command("systems").description("show and manage the systems whose inventories are kept");
+  addPaging(siteCommand(systems, "list", "list the systems, the most urgent first"))
+    .option("--tag <tag>", "only those with this tag")
+    .option("--q <text>", "only those with this text in their name or a tag")
+    .option("--stale [true|false]", "only those that have not reported for too long")
+    .option("--unchecked [true|false]", "only those with something that could not be judged")
+    .action(list);
+  siteCommand(systems, "show", "show one system, and what could not be judged in it").argument("<name>").action(show);
+  siteCommand(systems, "remove", "remove a system with its history").argument("<name>")
+    .option("--part <name>", "remove only this part").action(remove);
+  addReadingOptions(addUploadOptions(siteCommand(systems, "import", "keep each host of an asset list as a system")))
+    .argument("<file>", "a CSV file or workbook with a host column; - for standard input").action(importList);
+}
+
+export function addUploadOptions(command: Command): Command {
+  return command.option("--part <name>", "the part of the system to replace (default: main)")
+    .option("--tag <tag>", "a tag for the system, in place of those that it has; may be repeated", collect);
+}
+
+/** Checks `--part` and `--tag`. */
+export function uploadOptionsOf(flags: object): { part: string; tags?: string[] } {
+  const { part, tag: tags } = optionsAs(uploadQuerySchema, flags);
+  return { part, tags };
+}
+
+export function systemName(text: string): string {
+  const { data, error } = systemNameSchema.safeParse(text);
+  if (error) throw new RedoubtError("usage", `A system's name ${error.issues[0]!.message}, not ${quote(text)}.`);
+  return data;
+}
+
+async function list(flags: Flags, command: Command): Promise<void> {
+  const query = optionsAs(systemsQuerySchema, flags);
+  await using site = await siteFor(command);
+  const systems = await site.systems(query);
+  const none = 'No system is listed. Keep one with "redoubt scan --host --system NAME".';
+  report(flags, systems, () => systems.total === 0 ? [none] : [...systemsTable(systems.data), ...pageNote(systems)]);
+}
+
+async function show(name: string, flags: Flags, command: Command): Promise<void> {
+  await using site = await siteFor(command);
+  const system = await site.system(systemName(name));
+  report(flags, system, () => systemLines(system));
+  system.warnings.forEach(warn);
+}
+
+async function remove(name: string, flags: Flags & { part?: string }, command: Command): Promise<void> {
+  const { part } = flags;
+  await using site = await siteFor(command);
+  await site.remove(systemName(name), part);
+  report(flags, { removed: name, part }, () => [`Removed ${part ? `the part ${quote(part)} of ` : ""}${quote(name)}.`]);
+}
+
+async function importList(file: string, flags: Flags & TargetFlags, command: Command): Promise<void> {
+  const options = uploadOptionsOf(flags);
+  const { inventory } = await loadTarget("import", file, flags);
+  const hosts = byHost(inventory, file);
+  await using site = await siteFor(command);
+  const systems: SystemDetail[] = [];
+  for (const [name, packages] of hosts) {
+    const kept = site.upload({ ...options, name, inventory: { packages, unread: [], warnings: [] } });
+    systems.push(
+      await kept.catch((cause) => {
+        const message = `Kept ${systems.length} of ${hosts.size} systems, and stopped at ${quote(name)}: ${
+          messageOf(cause)
+        }`;
+        throw new RedoubtError("import_failed", message, { cause });
+      }),
+    );
+  }
+  report(flags, { systems }, () => [...systemsTable(systems), `Kept ${systems.length} systems.`]);
+  for (const warning of inventory.warnings) if (warning.code !== "repeats") warn(warningText(warning));
+}
+
+/** Each host's packages. A row with no host would be lost, so it stops the import before anything is kept. */
+function byHost({ packages }: Inventory, file: string): Map<string, Package[]> {
+  const homeless = packages.filter(({ hosts }) => hosts.length === 0);
+  if (homeless.length > 0) {
+    const problem = homeless.length === packages.length
+      ? 'it has no host column. Add one, or keep it as one system with "redoubt scan --system NAME"'
+      : `these rows name no host: ${some(homeless.map(({ product }) => quote(product)))}. Fill in their host`;
+    throw new RedoubtError("invalid_inventory", `Cannot import ${quote(file)}: ${problem}.`);
+  }
+  const installed = packages.flatMap((pkg) => pkg.hosts.map((host) => ({ host: systemName(host), pkg })));
+  return new Map([...groupBy(installed, ({ host }) => folded(host)).values()].map((rows) => [
+    rows[0]!.host,
+    rows.map(({ pkg }) => ({ ...pkg, hosts: [], listed: { ...pkg.listed, hosts: undefined } })),
+  ]));
+}

@@ -92,11 +92,11 @@ export function under(prefix: string, listing: Listing): Listing {
 }
 
 async function readAlone(extractor: Extractor, file: TargetFile): Promise<Listing> {
-  const { components, unread } = await extractFile(extractor, file);
+  const { components, unread, warnings } = await extractFile(extractor, file);
   if (extractor === goBinary && components.length === 0) {
     throw invalid("It is a program, but not one written in Go. Scan its SBOM, or the system that installed it.");
   }
-  return { components, unread };
+  return { components, unread, warnings };
 }
 
 async function holdsTar(source: ByteSource): Promise<boolean> {

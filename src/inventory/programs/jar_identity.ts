@@ -61,7 +61,7 @@ export function artifactsOf(contents: JarContents): Artifact[] {
   const own = ownArtifact(contents);
   const poms = contents.poms.filter(({ name }) => name !== "");
   // A jar may hold only the pom.properties of what it bundles, or be renamed and hold only its own.
-  const isListed = poms.some(({ name, version }) => name === own.name || version === own.version) ||
+  const isListed = poms.some(({ name, version }) => name === own.name || (version === own.version && !own.group)) ||
     (poms.length > 0 && own.version === "");
   const artifacts = isListed ? poms : [own, ...poms];
   const hidden = KNOWN_BY_CLASSES.filter(({ folder, name }) =>

@@ -30,6 +30,8 @@ export const INVENTORY_WARNINGS = {
     `Archives inside the target were not opened; scan each that matters on its own: ${some(names.map(quote), 3)}.`,
   links_outside: ({ names }: { names: string[] }) =>
     `Links that lead out of the target were not followed: ${some(names.map(quote), 3)}.`,
+  go_without_modules: ({ name }: { name: string }) =>
+    `The Go program ${quote(name)} does not list its modules, so only its standard library was checked.`,
   host_folders: ({ names }: { names: string[] }) =>
     `Only ${names.join(", ")} were searched. For software elsewhere, or in containers, give its folder or image.`,
   damaged_versions: (values: Cells) =>

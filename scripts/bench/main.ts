@@ -13,7 +13,7 @@ import { heading, single } from "./results.ts";
 import { measureScan } from "./scan.ts";
 import { inputsOf, makePrograms, Site } from "./site.ts";
 import { soak } from "./soak.ts";
-import { measureThroughput } from "./throughput.ts";
+import { measureSearch, measureThroughput } from "./throughput.ts";
 import { makeWorkloads } from "./workloads.ts";
 
 const PARTS = ["full", "tenth", "scan", "real"];
@@ -57,6 +57,7 @@ async function measureSet(set: string, site: Site): Promise<void> {
     for (const workload of workloads) {
       rates.push(await measureThroughput(workload, { site, server, programs, seconds }));
     }
+    await measureSearch({ site, server, seconds });
     single("peak memory while serving those", { value: peak(), unit: "MiB", atMost: 400 });
     if (programs === executable) await measureSwap(site, { server, workload: workloads[0]!, fullRate: rates[0]! });
   }

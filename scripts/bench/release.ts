@@ -6,6 +6,7 @@ import { alternate, type Server, watchMemory } from "./processes.ts";
 import { compare, single } from "./results.ts";
 import { osvExports, scanBody } from "./scan.ts";
 import { inputsOf, Site } from "./site.ts";
+import { measureSearch } from "./throughput.ts";
 import { makeWorkloads } from "./workloads.ts";
 import { rateOf } from "./wrk.ts";
 
@@ -50,6 +51,7 @@ export async function measureAgainstRelease(
   }
   const body = scanBody();
   await report("`POST /scan`, 1,000 components", 0.75, (running) => scanRate(running, { body, seconds }));
+  await measureSearch({ site, server, seconds });
   single("peak memory while serving those", { value: peak(), unit: "MiB", atMost: 400 });
   single("the same, of the release", { value: oldPeak(), unit: "MiB" });
 }

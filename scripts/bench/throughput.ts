@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { alternate, type Server, startServer } from "./processes.ts";
 import { compare, figure, single } from "./results.ts";
 import type { Programs, Site } from "./site.ts";
-import type { Workload } from "./workloads.ts";
+import { makeSearches, type Workload } from "./workloads.ts";
 import { rateOf } from "./wrk.ts";
 
 const ROUNDS = 7;
@@ -38,4 +38,11 @@ export async function measureThroughput(
   compare(work, { ...rates, unit: "/s", atLeast: workload.goal });
   single("the runtime's bare server at that size", { value: await rate(bare, seconds), unit: "/s" });
   return rates.ours;
+}
+
+export async function measureSearch({ site, server, seconds }: Omit<Target, "programs">): Promise<void> {
+  const { searches, lists } = await makeSearches(site, server);
+  const rate = (paths: string): Promise<number> => rateOf({ url: server.url, key: site.key, paths, seconds });
+  const rates = await alternate(ROUNDS, { ours: () => rate(searches), baseline: () => rate(lists) });
+  compare("`GET /cve?q=`, beside a filtered list", { ...rates, unit: "/s", atLeast: 0.5 });
 }

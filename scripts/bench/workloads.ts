@@ -56,17 +56,35 @@ function listQuery(random: Random, record: CveRecord): string {
   return `/api/v1/cve?${[...chosen].join("&")}&page=${1 + random.skewed(3)}`;
 }
 
+/** One to three words of a record, so that each word comes up as often as records use it. */
+function searchQuery(random: Random, record: CveRecord): string {
+  const words = `${record.vendor} ${record.description}`.match(/[a-z\d]{2,30}/gi) ?? ["none"];
+  const chosen = times(1 + random.below(3), () => random.pick(words));
+  return `/api/v1/cve?q=${chosen.join("+")}&page=${1 + random.skewed(3)}`;
+}
+
+async function sampleCves(site: Site, server: Server, pages: number): Promise<CveRecord[]> {
+  const read = (page: number): Promise<string> => site.text(server, `/api/v1/cve?epss_min=0&limit=100&page=${page}`);
+  return (await sample<CveRecord>(read, pages)).rows;
+}
+
+/** Files of word searches, and of filtered lists drawn from the same records. */
+export async function makeSearches(site: Site, server: Server): Promise<{ searches: string; lists: string }> {
+  const random = new Random("searches");
+  const cves = await sampleCves(site, server, 200);
+  const write = (name: string, query: typeof listQuery): string =>
+    writePaths(site, name, times(QUERIES, () => query(random, random.pick(cves))));
+  return { searches: write("searches", searchQuery), lists: write("lists", listQuery) };
+}
+
 export async function makeWorkloads(site: Site, server: Server): Promise<Workload[]> {
   const random = new Random("workloads");
-  const cves = await sample<CveRecord>(
-    (page) => site.text(server, `/api/v1/cve?epss_min=0&limit=100&page=${page}`),
-    1000,
-  );
+  const cves = await sampleCves(site, server, 1000);
   const feed = await sample<IpRecord>((page) => site.text(server, `/api/v1/ip/feed?page=${page}`), 100);
   const workloads: [string, number, number, string[]][] = [
-    ["GET /cve/{id}", 0.6, 0.75, times(IDS, () => `/api/v1/cve/${random.pick(cves.rows).cve_id}`)],
+    ["GET /cve/{id}", 0.6, 0.75, times(IDS, () => `/api/v1/cve/${random.pick(cves).cve_id}`)],
     ["GET /ip/{ip}", 0.6, 0.75, times(IDS, () => `/api/v1/ip/${random.pick(feed.rows).ip}`)],
-    ["GET /cve, mixed filters", 0.4, 0.5, times(QUERIES, () => listQuery(random, random.pick(cves.rows)))],
+    ["GET /cve, mixed filters", 0.4, 0.5, times(QUERIES, () => listQuery(random, random.pick(cves)))],
     [
       "GET /ip/feed, any page",
       0.7,

@@ -14,7 +14,8 @@ import { type Lookups, openLookups } from "./lookups.ts";
 
 /** Such as `GHSA-jfh8-c2jp-5v3q`, `RUSTSEC-2020-0071` or `RHSA-2021:5128`. */
 const ADVISORY_ID = /^(?:GHSA(?:-\w{4}){3}|[a-z]+(?:-[a-z]+)*-\d{2,}[-:][\w:-]+)$/i;
-const SUMMARY_LENGTH = 70;
+const NAME_LENGTH = 20;
+const SUMMARY_LENGTH = 60;
 
 interface Flags extends DataOrServerOptions {
   limit: number;
@@ -78,13 +79,14 @@ function listCves(records: CommonCveFields[], total: number): string[] {
       rating(record),
       record.cisa_kev ? "KEV" : "",
       record.publish_date,
-      [record.vendor, record.products[0] ?? ""].map((name) => name.slice(0, 24)).join(" "),
+      record.vendor.slice(0, NAME_LENGTH),
+      record.products[0]?.replace(/^\S+[:/]/, "").slice(0, NAME_LENGTH) ?? "",
       summary.length > SUMMARY_LENGTH ? `${summary.slice(0, SUMMARY_LENGTH - 1)}…` : summary,
     ];
   });
   const count = records.length < total ? `${records.length} of ${total}` : total;
   return [
-    ...table([["CVE", "SEVERITY", "KEV", "PUBLISHED", "PRODUCT", "DESCRIPTION"], ...rows]),
+    ...table([["CVE", "SEVERITY", "KEV", "PUBLISHED", "VENDOR", "PRODUCT", "DESCRIPTION"], ...rows]),
     "",
     `${count} CVEs: those in KEV first, then by id, the highest first.`,
   ];

@@ -27,6 +27,8 @@ export interface UpstreamCve extends Description {
   /** NVD's `vulnStatus`, or the CVE list's `state`. */
   status: string;
   solutions: string[];
+  /** In NVD's records: the CNA's mail address or UUID, and the vendors in NVD's copy of the CNA's products. */
+  cna?: { id: string; vendors: string[] };
   statements: Statement[];
 }
 

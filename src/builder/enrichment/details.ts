@@ -17,7 +17,12 @@ import { isName } from "./vendor.ts";
 /** Call it after the overlay, which may take a CVE out of KEV. */
 export function setDetails(
   record: StoredCve,
-  { facts, groups, descriptions }: { facts: CveFacts; groups: ProductGroups; descriptions: Description[] },
+  { facts, groups, descriptions, vendorKey }: {
+    facts: CveFacts;
+    groups: ProductGroups;
+    descriptions: Description[];
+    vendorKey: string;
+  },
 ): void {
   const kev = record.cisa_kev ? facts.kev?.[0] : undefined;
   const details: CveDetails = {
@@ -25,8 +30,8 @@ export function setDetails(
     kev_due_date: kev?.due.slice(0, 10) ?? "",
     kev_ransomware: kev?.ransomware ?? false,
     ...otherIds(facts),
-    products: productNames(groups, kev?.product ?? ""),
-    references: mainLinks(descriptions),
+    products: productNames(groups, kev?.product.replace(/^Multiple .*/i, "") ?? ""),
+    references: mainLinks(descriptions, vendorKey),
   };
   for (const [field, value] of Object.entries(details)) {
     if (Array.isArray(value) ? value.length > 0 : value) Object.assign(record, { [field]: value });

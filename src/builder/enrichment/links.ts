@@ -19,9 +19,13 @@ export function taggedLink(descriptions: Description[], tag: Tag, favoured = "")
 const MAX_MAIN_LINKS = 5;
 const MAIN_TAGS: Tag[] = ["vendor-advisory", "patch", "mitigation"];
 
-/** The vendor's advisories, then fixes, mitigations and the rest. Exploits are left to `poc_url`. */
-export function mainLinks(descriptions: Description[]): string[] {
-  const references = descriptions.flatMap(({ references }) => references);
+/**
+ * Advisories, then fixes, mitigations and the rest. Within each, links whose host holds the word `favoured` come first.
+ * Exploits are left to `poc_url`.
+ */
+export function mainLinks(descriptions: Description[], favoured: string): string[] {
+  const isFavoured = ({ url }: { url: string }): number => Number(url.split("/", 3)[2]?.includes(favoured) ?? false);
+  const references = descriptions.flatMap(({ references }) => references).sort((a, b) => isFavoured(b) - isFavoured(a));
   const tagged = MAIN_TAGS.flatMap((tag) => references.filter(({ tags }) => tags.includes(tag)));
   const links = new Set<string>();
   for (const { url } of [...tagged, ...references.filter(({ tags }) => tags.length === 0)]) {

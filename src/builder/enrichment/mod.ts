@@ -10,7 +10,7 @@ import { fixesOf, patchOf } from "./patch.ts";
 import { groupProducts, type ProductGroups } from "./products.ts";
 import { type Profile, Profiles } from "./profiles.ts";
 import { setTechnique } from "./technique.ts";
-import { chooseVendor, hasVendor, otherNames, readableName } from "./vendor.ts";
+import { chooseVendor, hasVendor, otherNames, readableName, vendorFromCna } from "./vendor.ts";
 
 export interface Evidence {
   id: string;
@@ -63,7 +63,7 @@ export class Enricher {
     if (site) applyOverlay(record, site);
     // After the overlay, since it follows from the weakness and the vector.
     if (site?.mitre_tactic === undefined) setTechnique(record, facts);
-    setDetails(record, { facts, groups, descriptions });
+    setDetails(record, { facts, groups, descriptions, vendorKey: profile.key });
     if (site?.epss !== undefined) this.#siteEpss.push([id, site.epss]);
     if (record.description === "" && descriptions.length === 0 && (site || facts.site_affected)) {
       this.#warnings.push(
@@ -107,7 +107,9 @@ function setVendor(
   { profiles, site }: { profiles: Profiles; site?: SiteFields },
 ): string {
   const kevVendor = facts.kev?.[0]?.vendor ?? "";
-  const chosen = chooseVendor(products, { description: record.description, kevVendor, profiles });
+  const context = { description: record.description, kevVendor, profiles };
+  const [listed, cna] = [chooseVendor(products, context), facts.nvd?.[0]?.cna];
+  const chosen = listed.spelling === "" && cna && !record.rejected ? vendorFromCna(cna, context) : listed;
   const spelling = site?.vendor ?? chosen.spelling;
   record.vendor = site?.vendor ?? (spelling && readableName(spelling, products, profiles));
   const spellings = [spelling, ...products.filter(hasVendor).map(({ vendor }) => vendor), kevVendor].filter(Boolean);

@@ -1,4 +1,4 @@
-import { type AffectedProduct, oneLine, vendorKey } from "../../model/mod.ts";
+import { type AffectedProduct, oneLine, type UpstreamCve, vendorKey } from "../../model/mod.ts";
 import type { Profiles } from "./profiles.ts";
 
 /** Vendors that records of other vendors' flaws name because they ship the flawed part. */
@@ -48,6 +48,26 @@ export function chooseVendor(
   const project = firstNamed(projects, description, { byVendor: false }) ?? (withVendor[0] ? undefined : projects[0]);
   if (project) return { spelling: projectOwner(project.product, profiles), isBorrowed: project.source !== "cna" };
   return withVendor[0] ? choiceOf(withVendor[0]) : { spelling: "", isBorrowed: false };
+}
+
+const LINUX_KERNEL_CNA = "416baaa9-dc9f-4396-8d5f-8c081fb06d67";
+const PRODUCT_SECURITY_MAILBOX = /psirt|sirt$|^secure$|^product-?(security|cert)$/;
+
+/**
+ * For a record that lists no product, as is usual until NVD analyses it: a vendor that its CNA names, else the CNA
+ * itself. Vendors' research teams publish others' flaws, so that takes its product security team or its name in the text.
+ */
+export function vendorFromCna(
+  { id, vendors }: NonNullable<UpstreamCve["cna"]>,
+  { description, profiles }: { description: string; profiles: Profiles },
+): VendorChoice {
+  const isMaker = (name: string): boolean => isName(name) && !DISTRIBUTORS.has(profiles.of(name).key);
+  const named = vendors.find(isMaker);
+  if (named) return { spelling: named, isBorrowed: false };
+  const [mailbox = "", domain = ""] = id.toLowerCase().split("@");
+  const { name = "" } = profiles.of(id === LINUX_KERNEL_CNA ? "linux" : domain.split(".").at(-2) ?? "");
+  const isOwn = isMaker(name) && (PRODUCT_SECURITY_MAILBOX.test(mailbox) || words(description).includes(words(name)));
+  return { spelling: isOwn ? name : "", isBorrowed: true };
 }
 
 /** The known vendor in a Maven name such as `org.apache.struts:core`, else the project itself. */

@@ -1,6 +1,7 @@
 import { isoTime } from "../../base/mod.ts";
 import { parseCveId, WORDPRESS } from "../../model/mod.ts";
 import type { SourceFormat } from "../format.ts";
+import { readReferences } from "../cve/parts.ts";
 import { asObject, asObjects, asText, asTexts } from "../loose.ts";
 import { readConfigurations } from "./cpe_configurations.ts";
 import { slugInLinks } from "./wordpress_slug.ts";
@@ -39,7 +40,7 @@ export const anchoreOverride: SourceFormat = {
       modified,
       scores: [],
       cwes: [],
-      references: [],
+      references: readReferences(links.map((url) => ({ url }))),
     };
     sink.add({
       kind: "cpe_override",

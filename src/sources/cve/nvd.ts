@@ -55,6 +55,7 @@ function readNvd2(cve: Loose): UpstreamCve {
   const status = asText(cve.vulnStatus);
   const metrics = Object.values(asObject(cve.metrics)).flatMap((list) => primaryFirst(asObjects(list)));
   const weaknesses = primaryFirst(asObjects(cve.weaknesses)).flatMap((weakness) => asObjects(weakness.description));
+  const cnaProducts = asObjects(cve.affected).flatMap(({ affectedData }) => asObjects(affectedData));
   return {
     text: englishText(cve.descriptions),
     published: isoTime(cve.published),
@@ -65,6 +66,7 @@ function readNvd2(cve: Loose): UpstreamCve {
     rejected: status.toLowerCase() === "rejected",
     status,
     solutions: [],
+    cna: { id: asText(cve.sourceIdentifier), vendors: [...new Set(cnaProducts.map(({ vendor }) => asText(vendor)))] },
     statements: readConfigurations(cve.configurations),
   };
 }

@@ -11,6 +11,7 @@ import { readInventory } from "../src/inventory/mod.ts";
 import { scanInventory } from "./accuracy/scan.ts";
 import { type Agreement, checkCases, checkEcosystems } from "./accuracy/answers.ts";
 import { checkDebian } from "./accuracy/debian.ts";
+import { takeDistributionCensus } from "./accuracy/distributions.ts";
 import { type Checked, checkExpected } from "./accuracy/expected.ts";
 
 const MAX_DIFFERENCES = 60;
@@ -65,6 +66,12 @@ const ADVISORY_CHECKS: Record<string, Check> = {
   distributions: table("distributions.tsv"),
   ics: table("ics.tsv"),
   malicious: table("malicious.tsv"),
+  async "distribution-census"(dataset, data): Promise<void> {
+    for (const [source, { total, affected, clear }] of Object.entries(await takeDistributionCensus(dataset, data))) {
+      print(`Census of ${source}: ${total} drawn, ${affected.length} found, ${clear.length} silent`);
+      for (const line of clear.slice(0, MAX_DIFFERENCES)) print(`  silent: ${line}`);
+    }
+  },
 };
 
 /** Builds and derives only what `dir` lacks. */

@@ -37,6 +37,7 @@ export function urgencyOf(value: unknown): Pick<Statement, "rating" | "fix_state
 function readFlaw({ id, product }: { id: string; product: string }, flaw: Loose, sink: Sink): void {
   const cve = parseCveId(id);
   if (!cve && !/^TEMP-[\w-]+$/.test(id)) return sink.unreadable("no usable id", `${product}: ${id}`);
+  if (typeof flaw.releases !== "object") return sink.unreadable("no releases", `${product}: ${id}`);
   const statements: Statement[] = [];
   for (const [name, entry] of Object.entries(asObject(flaw.releases))) {
     const release = parseRelease(`Debian ${name}`);
@@ -46,7 +47,7 @@ function readFlaw({ id, product }: { id: string; product: string }, flaw: Loose,
       statements.push({ source: "debian", space, vendor: "", product, ...statusOf(asObject(entry)) });
     }
   }
-  if (statements.length === 0) return sink.skip("no releases", id);
+  if (statements.length === 0) return sink.skip("in no release", id);
   const data: Advisory = { id: cve ?? id, statements };
   if (!cve) data.details = { summary: asText(flaw.description).slice(0, MAX_SUMMARY), cvss: null, severity: "NONE" };
   sink.add({

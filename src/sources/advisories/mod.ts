@@ -9,6 +9,7 @@ import { redHatVex, suseVex } from "./rpm_csaf.ts";
 import { secdb } from "./secdb.ts";
 import { ubuntuVex } from "./ubuntu_vex.ts";
 
+export { MALWARE, SUSE } from "./osv_databases.ts";
 export { readCnaAffected } from "./cna_affected.ts";
 export { readConfigurations } from "./cpe_configurations.ts";
 

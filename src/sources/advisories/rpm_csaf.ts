@@ -50,6 +50,8 @@ export const suseVex = rpmCsaf({ ...SUSE, id: "suse-vex", title: "SUSE VEX" }, "
 function readVulnerability(vulnerability: CsafVulnerability, document: CsafDocument, sink: Sink): void {
   const { cve, status, description } = vulnerability;
   if (!cve) return sink.skip("no CVE id", document.id);
+  const lost = Object.values(status).flat().find((id) => !document.products.has(id));
+  if (lost) sink.unreadable("a product that its tree lacks", `${cve}: ${lost}`);
   const isVex = document.id.toUpperCase() === cve;
   const entriesOf = (ids: string[]): Entry[] => ids.flatMap((id) => entriesOfProduct(document.products.get(id)));
   const remarks = remarksByProduct(vulnerability);

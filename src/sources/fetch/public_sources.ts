@@ -1,6 +1,6 @@
 /** The built-in catalogue. Licences and credits are the readers' own. Every source is a bulk file: none is paged. */
 import type { SourceInfo } from "../../model/mod.ts";
-import { ADVISORY_FORMATS } from "../advisories/mod.ts";
+import { ADVISORY_FORMATS, MALWARE, SUSE } from "../advisories/mod.ts";
 import { CVE_LIST, EPSS, KEV, NVD } from "../cve/mod.ts";
 import { ENRICHMENT_SOURCES } from "../enrichment/mod.ts";
 import { IP_FEEDS, type KnownFeed } from "../ip/mod.ts";
@@ -9,6 +9,9 @@ import { type Catalogue, type CatalogueFile, catalogueOf, type CatalogueSource }
 const RAW = "https://raw.githubusercontent.com";
 const NVD_FEEDS = "https://nvd.nist.gov/feeds/json/cve/2.0/nvdcve-2.0";
 const SECDB = "https://secdb.alpinelinux.org";
+const SUSE_DATA = "https://ftp.suse.com/pub/projects/security";
+/** The Debian releases that still get updates. The index of `testing` stands in for whichever comes next. */
+const DEBIAN_SUITES = ["bookworm", "trixie", "testing"];
 const CTID = `${RAW}/center-for-threat-informed-defense`;
 const KEV_MAPPINGS = "attack-16.1/kev-07.28.2025/enterprise/kev-07.28.2025_attack-16.1-enterprise.json";
 
@@ -30,9 +33,9 @@ function urls(...list: string[]): CatalogueFile[] {
 }
 
 /** A repository's newest commit. Only its data and licence are kept: its scripts and tests never reach the folder. */
-function repository(name: string, data: string): CatalogueFile[] {
+function repository(name: string, ...data: string[]): CatalogueFile[] {
   const url = `https://github.com/${name}/archive/HEAD.tar.gz`;
-  return [{ url, name: `${name.split("/")[1]}.tar.gz`, keep: [`*/${data}`, "*/LICENSE*"] }];
+  return [{ url, name: `${name.split("/")[1]}.tar.gz`, keep: [...data.map((glob) => `*/${glob}`), "*/LICENSE*"] }];
 }
 
 /** One export holds the records of several databases, and the build credits each record to its own. */
@@ -90,6 +93,34 @@ function advisorySources(): CatalogueSource[] {
     // Each of these is far larger than the others, and of use only to sites that run it.
     osv("redhat", "Red Hat", false),
     osv("ubuntu", "Ubuntu", false),
+    source(advisorySource("redhat-vex"), {
+      gives: "Red Hat's fixed and unfixed flaws",
+      enabled: false,
+      files: [{
+        url: "https://security.access.redhat.com/data/csaf/v2/vex-feed/archive_latest.txt",
+        pointer: true,
+        name: "vex.tar.zst",
+      }],
+    }),
+    source({ ...SUSE, id: "osv-suse" }, {
+      gives: "SUSE and openSUSE updates",
+      files: urls(`${SUSE_DATA}/osv.tar.bz2`),
+    }),
+    source(advisorySource("suse-vex"), {
+      gives: "SUSE's fixed and unfixed flaws",
+      enabled: false,
+      files: urls(`${SUSE_DATA}/csaf-vex.tar.bz2`),
+    }),
+    source(advisorySource("debian-tracker"), {
+      gives: "Debian's flaws, and why some are not fixed",
+      files: [{ url: "https://security-tracker.debian.org/tracker/data/json", name: "tracker.json" }],
+    }),
+    // Each ecosystem's OSV export holds these reports too.
+    source(MALWARE, {
+      gives: "Reports of malicious packages",
+      enabled: false,
+      files: repository("ossf/malicious-packages", "osv/malicious/**.json", "osv/withdrawn/**.json"),
+    }),
     source(advisorySource("alpine-secdb"), {
       gives: "Alpine's fixed versions",
       files: ["main", "community"].flatMap((part) => [
@@ -99,9 +130,16 @@ function advisorySources(): CatalogueSource[] {
     }),
     source(advisorySource("debian-packages"), {
       gives: "The source package of each Debian binary",
-      files: ["stable", "oldstable"].map((suite) => ({
+      files: DEBIAN_SUITES.map((suite) => ({
         url: `https://deb.debian.org/debian/dists/${suite}/main/binary-amd64/Packages.gz`,
         name: `${suite}-Packages.gz`,
+      })),
+    }),
+    source(advisorySource("alpine-packages"), {
+      gives: "The origin of each Alpine package",
+      files: ["main", "community"].map((part) => ({
+        url: `https://dl-cdn.alpinelinux.org/alpine/v3.{20..23+}/${part}/x86_64/APKINDEX.tar.gz`,
+        name: `v3.{n}-${part}-APKINDEX.tar.gz`,
       })),
     }),
   ];

@@ -133,16 +133,25 @@ describe("watching", () => {
     expect(openapi).toBe("3.1.0");
     expect(Object.keys(paths).sort()).toEqual([
       "/advisory/{id}",
+      "/components",
       "/cve",
       "/cve/{id}",
+      "/decisions",
+      "/decisions/{decision_id}",
+      "/events",
+      "/findings",
       "/ip/blocklist",
       "/ip/feed",
       "/ip/{ip}",
       "/openapi.json",
+      "/overview",
       "/scan",
       "/scan/consent",
       "/scan/sbom",
       "/status",
+      "/systems",
+      "/systems/{name}",
+      "/systems/{name}/sbom",
     ]);
     expect(paths["/cve"].get.parameters.find(({ name }) => name === "limit").schema).toMatchObject({
       type: "integer",

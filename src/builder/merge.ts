@@ -4,6 +4,7 @@ import type { PayloadWriter, Row } from "../snapshot/mod.ts";
 import { finishAffected } from "./affected/finish.ts";
 import type { BuildContext, Progress } from "./context.ts";
 import type { WorkerPool } from "./worker_pool.ts";
+import { putMissingDocuments } from "./documents.ts";
 import { finishEnrichment } from "./enrichment/mod.ts";
 import type { Gathered } from "./gathered.ts";
 import type { CveBatch, Merged } from "./records.ts";
@@ -52,6 +53,8 @@ export async function merge(
   const rows = new RowWriter(join(pool.dir, "last"));
   const context: BuildContext = { facts: (kind) => facts.all(kind), hasRecord: cves.has, rows, warn };
   finishAffected(merged.map(({ affected }) => affected), context);
+  putMissingDocuments(context);
+  for (const { id, data } of facts.all("lifecycle")) rows.put("lifecycle", id, data);
   await finishEnrichment(merged.map(({ enrichment }) => enrichment), context);
   for (const [id, score] of merged.flatMap(({ enrichment }) => enrichment.siteEpss)) epss.set(id, score);
   write([...merged.flatMap(({ runs }) => runs).filter(({ table }) => table !== "cve"), ...rows.finish()]);

@@ -72,6 +72,13 @@ function joined(batches: Answer<ScanResponse>[]): ScanOutcome {
     unchecked: answers.flatMap(({ unchecked }) => unchecked),
     ...(undecided.length > 0 && { undecided }),
     upgrades: answers.flatMap(({ upgrades }) => upgrades),
+    // Each batch names the system that its packages are from.
+    ...answers.every(({ end_of_life }) => end_of_life) && {
+      end_of_life: [
+        ...new Map(answers.flatMap(({ end_of_life }) => end_of_life!).map((row) => [JSON.stringify(row), row]))
+          .values(),
+      ],
+    },
     warnings: [...warnings],
     snapshot: {
       id: header("x-snapshot-id")[0]!,

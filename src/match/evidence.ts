@@ -16,8 +16,9 @@ export function evidenceOf(
     void (assumption && assumptions.push(assumption));
   if (hit) {
     assume(candidate.assumptionFor?.(rule));
-    // A distribution that names no fix means just that. Elsewhere it is mostly a record that nobody finished.
-    assume(hit.assumption ?? (!isDistro && hit.range && isUnbounded(hit.range) && { code: "no_bounds" }));
+    // A distribution or an advisory that names no fix means just that. Elsewhere it is mostly an unfinished record.
+    const isMeant = isDistro || claim.source === "csaf";
+    assume(hit.assumption ?? (!isMeant && hit.range && isUnbounded(hit.range) && { code: "no_bounds" }));
     assume(claim.platforms && { code: "platforms", platforms: claim.platforms });
     assume(!!claim.edition && claim.edition !== candidate.edition && { code: "edition", edition: claim.edition });
     assume(product !== undefined && vendor === "" && { code: "no_vendor_in_record" });

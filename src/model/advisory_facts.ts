@@ -1,6 +1,7 @@
 import type { Statement } from "./affected.ts";
 import type { Severity } from "./cve.ts";
 import type { Description } from "./facts.ts";
+import type { Lifecycle } from "./lifecycle.ts";
 
 /** A row of the `advisory` table: its own rating and, if it has no CVE id, what else a finding shows. */
 export interface StoredAdvisory {
@@ -66,4 +67,7 @@ export interface AdvisoryFacts {
   cpe_override: { statements: Statement[]; description: Description };
   binary_package: BinaryPackage;
   alias: Alias;
+  /** The ids of the documents that a file shows a publisher to have issued, and of those that it is. */
+  documents: { space: string; published: string[]; held: string[] };
+  lifecycle: Lifecycle;
 }

@@ -13,6 +13,7 @@ export * from "./ip_address.ts";
 export * from "./ip_facts.ts";
 export * from "./ip_rows.ts";
 export * from "./ip_spans.ts";
+export * from "./lifecycle.ts";
 export * from "./manifest.ts";
 export * from "./page.ts";
 export * from "./plan.ts";

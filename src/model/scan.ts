@@ -22,6 +22,8 @@ const identity = {
 };
 export type RowIdentity = z.infer<z.ZodObject<typeof identity>>;
 
+const kb = z.string().optional().describe("The Microsoft update that installs that version, such as KB5053596");
+const remediation = z.string().optional().describe("What the vendor's advisory says to do");
 const aliases = z.array(z.string()).optional().describe("Other databases' ids for the flaw");
 
 const source_package = z.string().optional().describe("The source package that a distribution built it from");
@@ -41,6 +43,8 @@ export const cveRowSchema = z.object({
   aliases,
   cvss: z.number().nullable().describe("The CVE's score, else that of the advisory that matched"),
   patched_in: z.string(),
+  kb,
+  remediation,
   epss: z.number(),
   cisa_kev: z.boolean(),
   has_exploit: z.boolean(),
@@ -61,6 +65,8 @@ export const advisoryRowSchema = z.object({
   cvss: z.number().nullable(),
   severity: z.enum(SEVERITIES),
   patched_in: z.string(),
+  remediation,
+  kb,
   ...labels,
   matched_by: matchedBySchema,
 });
@@ -90,10 +96,21 @@ const upgradeSchema = z.object({
   ...identity,
   source_package,
   upgrade_to: z.string(),
+  kb,
   unfixed: z.number().int(),
   leaves: z.array(z.string()).optional().describe("The ids of the flaws that the advised version has"),
 });
 export type UpgradeRow = z.infer<typeof upgradeSchema>;
+
+/** The release cycle of a component, or of the operating system that some are from. */
+const endOfLifeSchema = z.object({
+  ...identity,
+  product: z.string(),
+  cycle: z.string(),
+  date: z.string().nullable().describe("The day on which support ends; null if it has ended on an unknown day"),
+  ended: z.boolean(),
+});
+export type EndOfLifeRow = z.infer<typeof endOfLifeSchema>;
 
 export const scanResponseSchema = z.object({
   matched_cves: z.number().int(),
@@ -103,6 +120,8 @@ export const scanResponseSchema = z.object({
   unchecked: z.array(uncheckedSchema),
   undecided: z.array(undecidedSchema).optional().describe("Left out when there are none"),
   upgrades: z.array(upgradeSchema),
+  end_of_life: z.array(endOfLifeSchema).optional()
+    .describe("Future dates included. Left out when the snapshot has no end-of-life dates"),
   warnings: z.array(z.string()),
 });
 export type ScanResponse = z.infer<typeof scanResponseSchema>;

@@ -1,5 +1,5 @@
 /** A scan as the API's JSON. Every other format is written from this, so a server's answer prints like a local one. */
-import type { Work } from "../base/mod.ts";
+import { compareValues, type Work } from "../base/mod.ts";
 import {
   type AdvisoryRow,
   assumptionText,
@@ -7,6 +7,7 @@ import {
   cveRank,
   type CveRow,
   echoOf,
+  type EndOfLifeRow,
   type Evidence,
   type Finding,
   type Inventory,
@@ -27,6 +28,7 @@ import { componentKey, severityOf } from "./rows.ts";
 
 const MAX_WARNINGS = 100;
 
+type Ending = NonNullable<ScanResult["endings"]>[number];
 type Identify = (pkg: Package) => RowIdentity;
 
 export function* answerOf(result: ScanResult): Work<ScanResponse> {
@@ -70,6 +72,7 @@ export function* answerOf(result: ScanResult): Work<ScanResponse> {
       const source_package = sources.get(group[1][0]!.package);
       return { ...upgradeRow(group), ...source_package && { source_package } };
     }),
+    ...result.endings && { end_of_life: endOfLifeRows(result.endings, identify) },
     warnings: warningLines(warnings),
   }, inventory);
 }
@@ -111,6 +114,8 @@ function rowOf({ vulnerability, evidence, fixedIn }: Finding, identity: RowIdent
       severity,
       matched_by,
     };
+  if (evidence.kb) row.kb = evidence.kb;
+  if (evidence.remediation) row.remediation = evidence.remediation;
   if (aliases.length > 0) row.aliases = aliases;
   if (evidence.sourcePackage) row.source_package = evidence.sourcePackage;
   if (evidence.distroRating) row.distro_rating = evidence.distroRating;
@@ -184,8 +189,29 @@ function grouped<T extends { package: Package }>(items: T[], identify: Identify)
 }
 
 function upgradeRow([identity, upgrades]: [RowIdentity, Upgrade[]]): UpgradeRow {
-  const { to, unfixed, leaves } = upgrades.find(({ to }) => to !== "") ?? upgrades[0]!;
-  return { ...identity, upgrade_to: to, unfixed, ...leaves.length > 0 && { leaves } };
+  const { to, kb, unfixed, leaves } = upgrades.find(({ to }) => to !== "") ?? upgrades[0]!;
+  return { ...identity, upgrade_to: to, ...kb && { kb }, unfixed, ...leaves.length > 0 && { leaves } };
+}
+
+function endOfLifeRows(endings: Ending[], identify: Identify): EndOfLifeRow[] {
+  const rowOf = (identity: RowIdentity, { product, cycle, date, ended }: Ending): EndOfLifeRow => ({
+    ...identity,
+    product,
+    cycle,
+    date,
+    ended,
+  });
+  return [
+    ...endings.filter((each) => "system" in each).map((each) =>
+      rowOf(
+        { slug: each.system.name, version: each.system.version, ...each.hosts.length > 0 && { hosts: each.hosts } },
+        each,
+      )
+    ),
+    ...grouped(endings.filter((each) => "package" in each), identify).map(([identity, [first]]) =>
+      rowOf(identity, first!)
+    ),
+  ].sort((a, b) => compareValues(a.date ?? "", b.date ?? ""));
 }
 
 function undecidedRow([identity, entries]: [RowIdentity, Undecided[]]): UndecidedRow {

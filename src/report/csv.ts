@@ -1,5 +1,6 @@
 import { csvCell } from "../base/mod.ts";
 import type { RowIdentity } from "../model/mod.ts";
+import { endedRows, endOfLifeSentence } from "./end_of_life.ts";
 import type { Report } from "./report.ts";
 import { rowsOf, severityOf } from "./rows.ts";
 
@@ -27,12 +28,16 @@ const COLUMNS = [
   "malicious",
   "notice",
   "aliases",
+  "kb",
+  "upgrade_kb",
+  "advisory",
+  "remediation",
 ] as const;
 
 export type Cell = string | string[] | number | boolean | null | undefined;
 type Line = Partial<Record<typeof COLUMNS[number], Cell>>;
 
-/** One line for each finding, undecided flaw, unchecked component and warning: a file passed on must tell it all. */
+/** One line for each finding, undecided flaw, ended or unchecked component and warning: the file must tell it all. */
 export function csvReport({ outcome }: Report): string {
   const knowsKev = !outcome.snapshot.lacks.includes("kev");
   const lines: Line[] = [
@@ -43,11 +48,14 @@ export function csvReport({ outcome }: Report): string {
       severity: severityOf(row),
       cisa_kev: knowsKev ? row.cisa_kev : "unknown",
       upgrade_to: row.upgrade?.upgrade_to,
+      upgrade_kb: row.upgrade?.kb,
+      advisory: row.matched_by.advisory,
       source: row.matched_by.source,
       range: row.matched_by.range,
       note: row.matched_by.guesses?.join("; "),
     })),
     ...(outcome.undecided ?? []).flatMap((row) => row.ids.map((id) => ({ ...named(row), status: "undecided", id }))),
+    ...endedRows(outcome).map((row) => ({ ...named(row), status: "end_of_life", note: endOfLifeSentence(row) })),
     ...outcome.unchecked.map((row) => ({ ...named(row), status: "unchecked", note: row.message })),
     ...outcome.warnings.map((note) => ({ status: "warning", note })),
   ];

@@ -1,5 +1,6 @@
 /** The gates of `--fail-on`. What could not be judged fails them too, since it might have. */
 import type { ScanOutcome, Severity, UndecidedRow } from "../model/mod.ts";
+import { endedRows } from "./end_of_life.ts";
 import { mayReach, rowsOf, severityOf } from "./rows.ts";
 import { count, REASON_WORDS } from "./summary.ts";
 
@@ -32,6 +33,12 @@ const GATES = {
       ...counted(unchecked, "unchecked component"),
       ...counted(undecided, "component", " checked only in part"),
     ],
+  },
+  eol: {
+    met: (outcome) =>
+      outcome.end_of_life
+        ? counted(endedRows(outcome), "component", " past its end of life")
+        : ["the snapshot holds no end-of-life dates, so any component could have ended"],
   },
   stale: { met: ({ snapshot }) => snapshot.stale ? ["the data is stale"] : [] },
 } satisfies Record<string, Gate>;

@@ -40,6 +40,6 @@ export function ratingWord(row: Row): string {
 }
 
 /** What the source says of a finding besides its rating. */
-export function remarksOf({ notice, distro_rating, fix_state }: Row): string[] {
-  return [notice, distro_rating, fix_state].filter((remark): remark is string => !!remark);
+export function remarksOf({ notice, distro_rating, fix_state, remediation }: Row): string[] {
+  return [notice, distro_rating, fix_state, remediation].filter((remark): remark is string => !!remark);
 }

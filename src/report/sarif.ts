@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { isAbsolute, join, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import { printable } from "../base/mod.ts";
+import { endedRows, endOfLifeSentence } from "./end_of_life.ts";
 import { type Report, terminalSafeJson } from "./report.ts";
 import { ratingWord, remarksOf, type Row, rowsOf, severityOf } from "./rows.ts";
 import { summaryLine } from "./summary.ts";
@@ -20,6 +21,11 @@ export function sarifReport({ file, isFolder, outcome }: Report): string {
       level: "warning",
       message: message(`${slug} ${version} may be affected by flaws that could not be judged: ${ids.join(", ")}.`),
       properties: { component: slug, version, undecided: ids, cisa_kev, hosts },
+    })),
+    ...endedRows(outcome).map((row) => ({
+      level: "warning",
+      message: message(`${row.slug} ${row.version} gets no more fixes: ${endOfLifeSentence(row)}`),
+      properties: { component: row.slug, version: row.version, end_of_life: row.date, hosts: row.hosts },
     })),
     ...outcome.unchecked.map((each) => ({
       level: "warning",
@@ -65,7 +71,8 @@ function resultOf(row: Row): object {
   const sentences = [
     `${slug} ${version}${hosts ? ` on ${hosts.join(", ")}` : ""} is affected by ${id} (${standing(row)}).`,
     malicious ? "Remove it." : patched_in ? `It is fixed in ${patched_in}.` : "No fix is known.",
-    ...remarksOf(row).map((remark) => `Its source says: ${remark}.`),
+    ...row.kb ? [`Install ${row.kb} or a later update.`] : [],
+    ...remarksOf(row).map((remark) => `Its source says: ${remark.replace(/\.$/, "")}.`),
     ...(matched_by.guesses ?? []).map((guess) => `This rests on a guess: ${guess}`),
   ];
   const identity = JSON.stringify([slug, version, id, ...name ? [name] : []]);
@@ -86,6 +93,9 @@ function resultOf(row: Row): object {
       has_exploit,
       patched_in,
       upgrade_to: row.upgrade?.upgrade_to,
+      kb: row.kb,
+      upgrade_kb: row.upgrade?.kb,
+      remediation: row.remediation,
       source_package,
       distro_rating,
       fix_state,

@@ -1,5 +1,6 @@
 import { printable } from "../base/mod.ts";
 import type { UncheckedReason } from "../model/mod.ts";
+import { endedRows } from "./end_of_life.ts";
 import type { FilteredOutcome } from "./report.ts";
 import { componentKey, RATINGS, ratingWord, type Row, rowsOf } from "./rows.ts";
 
@@ -27,9 +28,11 @@ export function summaryLine(outcome: FilteredOutcome): string {
   const wholly = new Set(unchecked.map(componentKey));
   const inPart = undecided.filter((each) => !wholly.has(componentKey(each))).length;
   const reasons = tally(Object.values(REASON_WORDS), unchecked.map((each) => REASON_WORDS[each.reason]));
+  const ended = endedRows(outcome).length;
   return printable(
     `${found}.${hidden} ${checked} checked${inPart > 0 ? ` (${inPart} only in part)` : ""}, ` +
       `${unchecked.length} unchecked${reasons && ` (${reasons})`}. ` +
+      (ended > 0 ? `${ended} past END OF LIFE. ` : "") +
       `Data built ${snapshot.built_at.slice(0, 10) || "on an unknown date"}${snapshot.stale ? ", and STALE" : ""}.`,
   );
 }

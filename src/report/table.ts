@@ -2,13 +2,14 @@
 import { groupBy, table } from "../base/mod.ts";
 import { type ScanOutcome, some, type UncheckedRow, type UndecidedRow } from "../model/mod.ts";
 import { type Column, columnLines, componentName, placeColumns, short } from "./columns.ts";
+import { endOfLifeLines } from "./end_of_life.ts";
 import { bySourcePackage, fold, type Folded, isUrgent } from "./folding.ts";
 import type { Report } from "./report.ts";
 import { RATINGS, ratingWord, remarksOf, type Row, rowsOf, severityOf } from "./rows.ts";
 import { count, ratingTally, REASON_WORDS, summaryLine } from "./summary.ts";
 
 /** The rows of each section. With headings, gaps and counts they come to under 90 lines. */
-const MOST = { findings: 20, guesses: 4, upgrades: 24, undecided: 5, unchecked: 10, warnings: 9 };
+const MOST = { findings: 20, guesses: 4, upgrades: 24, ended: 3, undecided: 5, unchecked: 10, warnings: 9 };
 
 /** Where not every finding fits, this many are listed unless more are urgent. The upgrades stand for the rest. */
 const LEAST_FINDINGS = 10;
@@ -24,6 +25,7 @@ export function tableReport({ outcome, all = false, showUnchecked = false }: Rep
   const urgent = flaws.filter(([row]) => isUrgent(row!)).length;
   const room = isWhole ? Infinity : Math.min(MOST.findings, Math.max(LEAST_FINDINGS, urgent));
   const sections = [
+    endOfLifeLines(outcome, { all, most: MOST.ended }),
     [...findingLines(flaws.slice(0, room), { outcome, all }), ...moreFindings(flaws.slice(room))],
     upgradeLines(bySourcePackage(shown), { all, isWhole }),
     foldedLines(folded),
@@ -70,6 +72,8 @@ function findingLines(flaws: Group[], { outcome, all }: { outcome: ScanOutcome; 
     ofRow("EPSS", ({ epss }) => epss ? `${(epss * 100).toFixed(2)}%` : "-"),
     ofRow("EXPLOIT", ({ cisa_kev, has_exploit }) => cisa_kev ? "KEV" : has_exploit ? "public" : notInKev),
     ofRow("FIXED IN", ({ patched_in }) => short(patched_in) || "-"),
+    ofRow("UPDATE", ({ kb = "" }) => kb),
+    ofRow("ADVISORY", ({ matched_by }) => matched_by.source === "csaf" ? short(matched_by.advisory ?? "") : ""),
     ofRow("REMARK", (row) => short(remarksOf(row).join(", "))),
     ...placeColumns((group: Group) => group, { all }),
   ], flaws);
@@ -103,6 +107,7 @@ function upgradeLines(sources: Group[], { all, isWhole }: { all: boolean; isWhol
   const lines = columnLines([
     ...nameColumns(),
     ["UPGRADE TO", advice],
+    ["UPDATE", ([row]) => row!.upgrade?.kb ?? ""],
     ["FINDINGS", distinct],
     ...isWhole ? [] : overview,
     ["LEFT AFTER", left],

@@ -1,5 +1,5 @@
 /** Turns one package's verdicts into findings, advice and warnings. */
-import { aliasesOf, assess, isFoundUnderAlias, type Judged, type MatchContext } from "../match/mod.ts";
+import { aliasesOf, assess, isFoundUnderAlias, type Judged, type MatchContext, updateTo } from "../match/mod.ts";
 import {
   byUrgency,
   cveRank,
@@ -19,7 +19,7 @@ export interface PackageResult {
   undecided: Vulnerability[];
   /** Why it does not count as checked. It may have findings all the same. */
   unchecked?: UncheckedCause;
-  upgrade: Pick<Upgrade, "to" | "leaves">;
+  upgrade: Pick<Upgrade, "to" | "kb" | "leaves">;
   warnings: Warning[];
   /** About how many comparisons of versions it took. */
   cost: number;
@@ -45,7 +45,7 @@ export function scanPackage(pkg: Package, context: ScanContext): PackageResult {
     findings: findingsOf(pkg, assessment, context),
     undecided: [],
     unchecked: assessment.incomplete,
-    upgrade: { to, leaves: described(leaves).map(({ id }) => id) },
+    upgrade: { to, kb: updateTo(to, assessment.rules), leaves: described(leaves).map(({ id }) => id) },
     warnings: [...warnings, ...assessment.warnings],
     // Working out a finding's fix takes several comparisons.
     cost: decided + 2 * assessment.undecided.length + 5 * affected.size,

@@ -2,6 +2,7 @@ import { compareValues, paced, RedoubtError, type Work } from "../base/mod.ts";
 import type { Dataset } from "../dataset/mod.ts";
 import { ReleaseHints } from "../match/mod.ts";
 import { byUrgency, type Inventory, type Package, type UncheckedCause, type Warning } from "../model/mod.ts";
+import { endingsOf } from "./end_of_life.ts";
 import { type PackageResult, type ScanContext, scanPackage } from "./package_result.ts";
 import type { ScanResult } from "./result.ts";
 import { warningsFor } from "./snapshot_warnings.ts";
@@ -66,6 +67,7 @@ export function* scanning(
     yield;
   }
   causes.forEach((cause, position) => cause && result.unchecked.push({ package: packages[position]!, cause }));
+  result.endings = yield* endingsOf(inventory, context, Date.now());
   // The sort is stable, and packages are judged in the order of their names, so ties always fall the same way.
   result.findings.sort((a, b) => byUrgency(a.vulnerability, b.vulnerability));
   return result;

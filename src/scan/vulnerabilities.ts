@@ -22,7 +22,9 @@ export class Vulnerabilities {
   describe(id: string, { advisory = id, aliases = [] }: { advisory?: string; aliases?: string[] } = {}): Vulnerability {
     const isCve = cveRank(id) !== undefined;
     const record = isCve ? this.#summary(id) : NO_RECORD;
-    const stored = record.cvss === null || advisory !== id ? this.dataset.products!.advisory(advisory) : undefined;
+    const stored = record.cvss === null || advisory !== id
+      ? this.dataset.products!.advisory(advisory) ?? this.dataset.products!.advisory(id)
+      : undefined;
     const { cvss, severity } = record.cvss === null && stored ? stored : record;
     return {
       id,

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type Coverage, isVendorSpace } from "../../model/mod.ts";
+import { type Coverage, CSAF, isVendorSpace } from "../../model/mod.ts";
 import { nameKey, vendorNameKey, wordsOf } from "../../naming/mod.ts";
 import type { Payload } from "../../snapshot/mod.ts";
 import { DictionaryWriter } from "./dictionary.ts";
@@ -42,6 +42,9 @@ export function deriveProducts(payload: Payload, dir: string): void {
     } else if (space === "Maven") {
       const [group, artifact] = vendor.split(":");
       if (artifact) addToList(`groups|${artifact}`, JSON.stringify([group, flaws]));
+    } else if (space === CSAF) {
+      if (!lists.has(`csaf|${vendor}`)) addToList("csaf", JSON.stringify(vendor));
+      addToList(`csaf|${vendor}`, JSON.stringify(key));
     } else if (space.includes(":")) {
       const [distro, release] = space.split(":");
       addToList(`releases|${distro}|${key.slice(space.length + 1)}`, JSON.stringify(release));
@@ -50,6 +53,8 @@ export function deriveProducts(payload: Payload, dir: string): void {
   for (const [key, item] of names.entries()) addToList(key, JSON.stringify(item));
   for (const [key, items] of lists) out.add(key, `[${items}]`);
   out.add("ended", JSON.stringify(ended.lastYears()));
+  const lifecycles = Array.from(payload.rows("lifecycle"), ([name, json]) => `${JSON.stringify(name)}:${json}`);
+  if (lifecycles.length > 0) out.add("lifecycles", `{${lifecycles}}`);
   // Aliases are written only beside something that a component could match.
   if (canMatch) out.add("coverage", JSON.stringify(coverage));
   out.finish();

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { LRUCache } from "lru-cache";
-import type { Claim, Coverage, StoredAdvisory } from "../../model/mod.ts";
+import type { Claim, Coverage, Lifecycle, StoredAdvisory } from "../../model/mod.ts";
 import { aliasKey, FILE_STEM } from "./derive.ts";
 import { Dictionary } from "./dictionary.ts";
 import type { NamedProduct } from "./vendor_names.ts";
@@ -86,6 +86,26 @@ export class ProductIndex {
   /** A distribution's record of a CVE goes by that CVE's id. */
   advisory(id: string): StoredAdvisory | undefined {
     return this.#get(`advisory|${id}`);
+  }
+
+  /** The vendors that CSAF advisories name, as they spell them. */
+  csafVendors(): string[] {
+    return this.#get("csaf") ?? [];
+  }
+
+  /** The keys of one such vendor's products. */
+  csafProducts(vendor: string): string[] {
+    return this.#get(`csaf|${vendor}`) ?? [];
+  }
+
+  /** The months or advisories that a name space's publishers have issued, and the snapshot lacks. */
+  missingDocuments(space: string): string[] {
+    return this.#get(`missing|${space}`) ?? [];
+  }
+
+  /** The release cycles of every product, by its name. Undefined if the snapshot has none. */
+  lifecycles(): Record<string, Lifecycle> | undefined {
+    return this.#get("lifecycles");
   }
 
   close(): void {

@@ -1,7 +1,10 @@
 import { quote } from "../../base/mod.ts";
+import { PUBLISHER_ASSUMPTIONS } from "./publishers.ts";
 
 /** Each completes "This rests on a guess: ...". */
 export const ASSUMPTIONS = {
+  ...PUBLISHER_ASSUMPTIONS,
+
   // Which product it is
   same_name_as_product: ({ ecosystem }: { ecosystem: string }) =>
     `no ${ecosystem} advisory names the package, so it was matched to a product of the same name`,

@@ -2,6 +2,7 @@
 import { ASSUMPTIONS } from "./assumptions.ts";
 import { type Coded, wordsFrom } from "./coded.ts";
 import { INVENTORY_WARNINGS } from "./inventory_warnings.ts";
+import { PUBLISHER_WARNINGS } from "./publishers.ts";
 import { SCAN_WARNINGS } from "./scan_warnings.ts";
 import { SNAPSHOT_WARNINGS } from "./snapshot_warnings.ts";
 import { UNCHECKED_CAUSES } from "./unchecked_causes.ts";
@@ -9,7 +10,7 @@ import { UNCHECKED_CAUSES } from "./unchecked_causes.ts";
 export { some } from "./coded.ts";
 export { yearsInWords } from "./snapshot_warnings.ts";
 
-const WARNINGS = { ...SNAPSHOT_WARNINGS, ...INVENTORY_WARNINGS, ...SCAN_WARNINGS };
+const WARNINGS = { ...SNAPSHOT_WARNINGS, ...INVENTORY_WARNINGS, ...SCAN_WARNINGS, ...PUBLISHER_WARNINGS };
 
 /** Something that whoever relies on an answer must be told. One that is about a single package has its `slug`. */
 export type Warning = Coded<typeof WARNINGS>;

@@ -25,9 +25,17 @@ export const UNCHECKED_CAUSES = {
     long_version: () => "The version is too long to be one. Send a plain release number.",
     source_version: ({ source }: { source: string }) =>
       `It is built from ${quote(source)}, which has version numbers of its own. Send "source" and "source_version".`,
+    windows_revision: ({ version }: { version: string }) =>
+      `The version ${
+        quote(version)
+      } does not show which updates Windows has. Send all four numbers, as "ver" prints them.`,
+    framework_version: () =>
+      "The version of .NET Framework's setup stays the same through updates. Send the file version of its mscorlib.dll.",
     mostly_undecided: undecidedWords,
   },
   no_data: {
+    windows_build: ({ build }: { build: number }) =>
+      `The snapshot has no security updates for Windows build ${build}. Add Microsoft's to the build.`,
     few_records: ({ name, flaws, larger }: { name: string; flaws: number; larger: string }) =>
       `Only ${flaws === 1 ? "1 record names" : `${flaws} records name`} ${name}, and many more name ${larger}. ` +
       `If it is that product, send that name or add an alias. If not, send its CPE.`,

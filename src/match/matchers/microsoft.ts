@@ -1,0 +1,93 @@
+import type { ProductIndex } from "../../dataset/mod.ts";
+import { type Claim, MICROSOFT, type Package, productKey, type UncheckedCause, type Warning } from "../../model/mod.ts";
+import {
+  type InstalledWindows,
+  installedWindows,
+  isMicrosofts,
+  microsoftName,
+  serverCore,
+  WINDOWS_BUILDS,
+  windowsBuildAlias,
+} from "../../naming/mod.ts";
+import { SCHEMES } from "../../versions/mod.ts";
+import { assuming, type Candidate, type Identity, type MatchContext } from "../candidate.ts";
+import { type Program, programNamed } from "../microsoft/programs.ts";
+import { withFixesPlaced } from "../microsoft/rows.ts";
+import { candidatesByVendor, distinct } from "../publishers.ts";
+
+/** Microsoft's products by their builds. Its own updates decide, and NVD and the CVE list add the flaws that they lack. */
+export function matchMicrosoft(pkg: Package, context: MatchContext): Identity | undefined {
+  if (pkg.key.kind !== "product" || !isMicrosofts(pkg.vendor, pkg.product)) return undefined;
+  const name = microsoftName(pkg.product);
+  const windows = installedWindows(name, pkg.version);
+  if (windows) return matchWindows({ ...pkg, product: name }, windows, context);
+  const program = programNamed(name, pkg.version);
+  if (!program || "reason" in program) return program;
+  const own = ownCandidates(program, context.index);
+  const renamed = candidatesNamed(program.otherNames ?? [], { ...pkg, version: program.version }, context);
+  if (own.length + renamed.length === 0) return undefined;
+  const candidates = distinct([...own, ...renamed, ...candidatesByVendor(pkg, context)]);
+  return { candidates, warnings: own.length > 0 ? missingMonths(context.index) : [] };
+}
+
+function matchWindows(pkg: Package, { role, build, version }: InstalledWindows, context: MatchContext): Identity {
+  const { index } = context;
+  if (pkg.version.trim() === "") return { reason: "version_missing", code: "version" };
+  if (!build || !version) return { reason: "version_not_comparable", code: "windows_revision", version: pkg.version };
+  const releases = releasesOf(build, role, index);
+  const unknown: UncheckedCause = { reason: "no_data", code: "windows_build", build };
+  if (releases.length === 0) return unknown;
+
+  const isCore = /\bcore\b/i.test(pkg.product);
+  const isGuess = releases.length > 1;
+  const warnings: Warning[] = isGuess ? [{ code: "several_releases", slug: pkg.listed.product, build, releases }] : [];
+  const candidates = releases.flatMap((release) => {
+    const assumption = isGuess ? { code: "windows_release" as const, release } : undefined;
+    const [core] = isCore ? ownCandidates({ names: [serverCore(release)], version, assumption }, index) : [];
+    const own = core ? [core] : ownCandidates({ names: [release], version, assumption }, index);
+    warnings.push(
+      ...own.length > 0 ? missingMonths(index) : [{ code: "no_microsoft_updates" as const, product: release }],
+    );
+    const others = candidatesNamed([release], { ...pkg, version }, context);
+    return [...own, ...assumption ? others.map((other) => assuming(other, assumption)) : others];
+  });
+  // Under the name as sent lie the records of every release, and whatever the site says of it.
+  const asSent = candidatesByVendor({ ...pkg, version }, context);
+  const hasOwn = candidates.some(({ key }) => key.startsWith(`${MICROSOFT}|`));
+  const all = distinct([...candidates, ...hasOwn ? asSent.flatMap(siteOnly) : asSent]);
+  return all.length > 0 ? { candidates: all, warnings } : unknown;
+}
+
+/** The build outranks the name, since the registry of Windows 11 says "Windows 10". */
+function releasesOf(build: number, role: InstalledWindows["role"], index: ProductIndex): string[] {
+  const added = index.aliases("Microsoft", windowsBuildAlias(build)).map(([, release]) => release);
+  const all = [...Object.values(WINDOWS_BUILDS.get(build) ?? {}), ...added];
+  const ofRole = all.filter((release) => release.includes("Server") === (role === "server"));
+  return role && ofRole.length > 0 ? ofRole : all;
+}
+
+function ownCandidates({ names, version, assumption }: Program, index: ProductIndex): Candidate[] {
+  return names.flatMap((name) => {
+    const key = productKey({ space: MICROSOFT, vendor: "", product: name.toLowerCase() });
+    const rows = index.rows(key);
+    const assumptions = assumption ? [assumption] : [];
+    return rows ? { key, rows: withFixesPlaced(rows), scheme: SCHEMES.generic, version, assumptions } : [];
+  });
+}
+
+function candidatesNamed(names: string[], pkg: Package, context: MatchContext): Candidate[] {
+  return names.flatMap((product) =>
+    candidatesByVendor({ ...pkg, vendor: "Microsoft", product, cpe: undefined }, context)
+  );
+}
+
+function siteOnly(candidate: Candidate): Candidate[] {
+  const isSites = ({ source }: Claim): boolean => source === "site";
+  if (!candidate.rows.some(([, claims]) => claims.some(isSites))) return [];
+  return [{ ...candidate, narrow: (rules) => rules.filter(({ claim }) => isSites(claim)) }];
+}
+
+function missingMonths(index: ProductIndex): Warning[] {
+  const months = index.missingDocuments(MICROSOFT);
+  return months.length > 0 ? [{ code: "missing_months", months }] : [];
+}

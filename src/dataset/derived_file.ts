@@ -18,6 +18,9 @@ const SUFFIX = ".crc";
 const BLOCK = 1024;
 const MOST_AT_ONCE = 512 * BLOCK;
 
+/** Up to this size, copying a piece out of its blocks costs less than reading their ends apart. */
+const SHORT_READ = 32 * BLOCK;
+
 const scratch = Buffer.allocUnsafeSlow(MOST_AT_ONCE);
 const listeners = new Set<(file: string) => void>();
 
@@ -97,21 +100,21 @@ export class DerivedFile {
 
   /** Fills `target`, from `at` on, with the bytes from `start` up to `end`. Returns where they end in `target`. */
   readInto(target: Uint8Array, at: number, start: number, end: number): number {
-    while (start < end) {
-      const skipped = start % BLOCK, length = Math.min(end - start, MOST_AT_ONCE - skipped);
-      this.#load(start - skipped, start + length);
-      at += scratch.copy(target, at, skipped, skipped + length);
-      start += length;
+    if (end - start <= SHORT_READ) {
+      return at + scratch.copy(target, at, this.#load(start, end), start % BLOCK + end - start);
     }
-    return at;
+    const before = start - start % BLOCK, after = this.#blockEnd(end);
+    let sum = this.#sums[before / BLOCK];
+    // An empty piece is left out, since zlib may answer one with its initial value.
+    if (before < start) sum = crc32(this.#read(scratch, before, start), sum);
+    sum = crc32(this.#read(target.subarray(at), start, end), sum);
+    if (end < after) sum = crc32(this.#read(scratch, end, after), sum);
+    if (sum !== this.#sums[Math.ceil(after / BLOCK)]) throw damaged(this.file);
+    return at + end - start;
   }
 
   text(start: number, end: number): string {
-    const skipped = start % BLOCK;
-    if (skipped + end - start <= MOST_AT_ONCE) {
-      this.#load(start - skipped, end);
-      return scratch.toString("utf8", skipped, skipped + end - start);
-    }
+    if (end - start <= SHORT_READ) return scratch.toString("utf8", this.#load(start, end), start % BLOCK + end - start);
     const bytes = Buffer.allocUnsafe(end - start);
     return bytes.toString("utf8", 0, this.readInto(bytes, 0, start, end));
   }
@@ -121,14 +124,25 @@ export class DerivedFile {
     this.#reader.close();
   }
 
-  /** Puts in `scratch` the checked blocks from the boundary `start` to at least `end`. */
-  #load(start: number, end: number): void {
-    const blocksEnd = Math.max(end, Math.min(this.#size, Math.ceil(end / BLOCK) * BLOCK));
+  /** Puts in `scratch` the checked blocks that hold the piece, and returns where it starts there. */
+  #load(start: number, end: number): number {
+    const before = start - start % BLOCK;
+    if (start < end && !isIntact(this.#read(scratch, before, this.#blockEnd(end)), before, this.#sums)) {
+      throw damaged(this.file);
+    }
+    return start - before;
+  }
+
+  #blockEnd(end: number): number {
+    return Math.max(end, Math.min(this.#size, Math.ceil(end / BLOCK) * BLOCK));
+  }
+
+  /** Returns the part of `target` that it filled, unchecked. */
+  #read(target: Uint8Array, start: number, end: number): Uint8Array {
     try {
-      this.#reader.readInto(scratch, 0, start, blocksEnd);
+      return target.subarray(0, this.#reader.readInto(target, 0, start, end));
     } catch (error) {
       throw this.#isClosed ? error : damaged(this.file, error);
     }
-    if (!isIntact(scratch.subarray(0, blocksEnd - start), start, this.#sums)) throw damaged(this.file);
   }
 }

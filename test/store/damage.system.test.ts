@@ -81,6 +81,8 @@ beforeAll(async () => {
   right = await Promise.all(QUESTIONS.map((path) => ask(send, path)));
   expect(right.map(({ status }) => status)).toEqual(QUESTIONS.map(() => 200));
   expect(JSON.parse(right.at(-1)!.text).length).toBeGreaterThan(1);
+  // Copied while the server has it open: the last connection to close would take the database's journal away.
+  template = copyOfTemplate();
   // The earlier snapshot's files matter only to a fall-back, so one of them stands for all.
   files = readdirSync(template, { recursive: true, encoding: "utf8" }).sort()
     .filter((name) => statSync(join(template, name)).isFile() && !/^installed\/1-.*(?<!payload\.db)$/.test(name));

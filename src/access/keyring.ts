@@ -188,6 +188,14 @@ export class Keyring {
     old.close();
   }
 
+  /** Without its copy, a command could not get past later damage to the database, even to revoke a key. */
+  async #rewriteCopy(): Promise<KeyRecord[]> {
+    return await editKeys(this.#dataDir, recordsOf).catch((error) => {
+      if (isDamage(error)) throw error;
+      return [];
+    });
+  }
+
   async #endPastOverlaps(): Promise<void> {
     const isDue = [...this.#byHash.values()].some(({ secret }) => isPastOverlap(secret, Date.now()));
     if (isDue) await editKeys(this.#dataDir, () => {});
@@ -210,7 +218,7 @@ export class Keyring {
     const version = `${await pragma(this.#client, "data_version")} ${copyStats?.ino} ${copyStats?.mtimeMs}`;
     if (version === this.#version) return;
     // The copy is written after the database, so it is read before: only a database that lost something is behind it.
-    const copied = (await readKeyCopy(this.#dataDir))?.keys ?? [];
+    const copied = (await readKeyCopy(this.#dataDir))?.keys ?? await this.#rewriteCopy();
     let states = await readKeys(this.#client);
     if (isBehind(recordsOf(states), [...copied, ...[...this.#accounts.values()].map(({ record }) => record)])) {
       await this.#rebuild();

@@ -130,7 +130,7 @@ describe.concurrent.each(Object.entries(HARMS))("each file is %s", (_, harm) => 
       await vi.waitFor(async () => {
         if (name.includes("/index/")) expect(readFileSync(file).equals(original), `${name} is built again`).toBe(true);
         expect([await expectRightOrRefused(send, name), (await send("/readyz")).status], name).toEqual([true, 200]);
-        expect(existsSync(file) || name.endsWith(".lock") || name === "access.copy.json", name).toBe(true);
+        expect(existsSync(file) || name.endsWith(".lock"), name).toBe(true);
       }, { timeout: 60_000 });
     }
     expect(await run(["key", "revoke", KEY, "--data", data])).toMatchObject({ status: 0, stderr: "" });

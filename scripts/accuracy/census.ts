@@ -74,12 +74,14 @@ function fixIn({ versions = [] }: Entry): string | undefined {
 /** A record may name several products. KEV's is the one whose name is in KEV's or holds it, else the only one. */
 function entryNamed(entries: Entry[], { vendor, product }: { vendor: string; product: string }): Entry | undefined {
   const plain = (name = ""): string => name.toLowerCase().replace(/\(.*?\)|[^a-z0-9]/g, "") || "|";
-  const named = entries.find((each) =>
+  const named = entries.filter(affectedIn).find((each) =>
     plain(product).includes(plain(each.product)) || plain(each.product).includes(plain(product))
   );
   const own = entries.filter((each) => plain(each.vendor).startsWith(plain(vendor)));
   return named ??
-    (new Set(own.map((each) => plain(each.product))).size === 1 || /^Multiple/.test(product) ? own[0] : undefined);
+    (new Set(own.map((each) => plain(each.product))).size === 1 || /^Multiple/.test(product)
+      ? own.find(affectedIn)
+      : undefined);
 }
 
 /** A name is drawn with the highest CVE id that gives it a version; a CPE for each version, and KEV's for each entry. */
@@ -115,7 +117,7 @@ async function draw(data: string): Promise<Record<Group, Map<string, Sample>>> {
     }
     const { vendorProject: vendor, product } = kev.get(cve) ?? {};
     if (!vendor || !product) return;
-    const entries = [cna, ...adp].flatMap(({ affected = [] }) => affected).filter(affectedIn);
+    const entries = [cna, ...adp].flatMap(({ affected = [] }) => affected);
     const entry = entryNamed(entries, { vendor, product });
     if (entry) add("KEV's names", { vendor, product, version: affectedIn(entry) }, cve);
   }

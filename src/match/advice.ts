@@ -1,8 +1,8 @@
 /** The version to move to. It is judged like an installed one before it is given. */
 import { isVendorScheme, type Scheme } from "../versions/mod.ts";
-import { decide } from "./decide.ts";
 import { atVersion, type Conviction, fixOf, MAX_STEPS } from "./fixes.ts";
 import { installedVersion, sharedParts } from "./installed.ts";
+import { decideInTime, type Timeline } from "./later_releases.ts";
 import type { RulesByFlaw } from "./rules.ts";
 
 /** A distribution's every version is a release, and its branch is the distribution's. */
@@ -24,7 +24,7 @@ export interface Advice {
 export type Flaws = Map<string, Conviction & { fix: string }>;
 
 export interface Situation {
-  rules: RulesByFlaw;
+  timeline: Timeline;
   installed: string;
   found: Flaws;
   isInKev(flaw: string): boolean;
@@ -40,27 +40,35 @@ const judged = new WeakMap<RulesByFlaw, Map<string, Flaws>>();
  * would leave an exploited flaw that another branch mends.
  */
 export function advise(situation: Situation): Advice {
-  const { rules, installed, found, isInKev } = situation;
+  const { timeline, installed, found, isInKev } = situation;
   const scheme = [...found.values()].find(({ fix }) => fix !== "")?.rule.scheme;
   if (!scheme) return NO_ADVICE;
   let [version, flaws, advice] = [installed, found, NO_ADVICE];
   let branch: string[] = [];
   for (let step = 0; step < MAX_STEPS; step++) {
     if (branch.length === 0 || !isOn(branch, version, scheme)) branch = keptBranch(version, flaws, scheme);
-    const next = highestFix(flaws, branch, scheme) ?? pastExploited(flaws, scheme, situation);
+    const next = highestFix(flaws, branch, scheme) ?? pastExploited(version, flaws, { ...situation, scheme });
     if (next === undefined || (step > 0 && !isNewer(next, version, scheme))) break;
-    [version, flaws] = [next, flawsAt(next, rules)];
+    [version, flaws] = [next, flawsAt(next, timeline)];
     const bringsExploited = [...flaws.keys()].some((flaw) => !found.has(flaw) && isInKev(flaw));
     if (!bringsExploited) advice = { to: version, leaves: [...flaws.keys()] };
   }
   for (const flaw of advice.leaves) {
-    const end = isInKev(flaw) ? flawsAt(advice.to, rules).get(flaw)!.hit.range?.through : undefined;
-    if (end !== undefined && !end.endsWith("*")) return { ...NO_ADVICE, beyond: { flaw, version: end } };
+    const end = isInKev(flaw) ? lastAffected(flawsAt(advice.to, timeline).get(flaw)!, advice.to) : undefined;
+    if (end !== undefined) return { ...NO_ADVICE, beyond: { flaw, version: end } };
   }
   return advice;
 }
 
-function flawsAt(version: string, rules: RulesByFlaw): Flaws {
+/** Where a flaw that names no fix ends: at its range's last version, or at the last that it lists on this branch. */
+function lastAffected({ rule: { singles, scheme }, hit: { range } }: Conviction, version: string): string | undefined {
+  if (range) return range.through?.endsWith("*") ? undefined : range.through;
+  const branch = numbersOf(version, scheme).slice(0, 2);
+  return singles.findLast(({ text }) => isOn(branch, text, scheme))?.text;
+}
+
+function flawsAt(version: string, timeline: Timeline): Flaws {
+  const rules = timeline.flaws;
   const known = judged.get(rules) ?? judged.set(rules, new Map()).get(rules)!;
   let flaws = known.get(version);
   if (flaws) return flaws;
@@ -68,7 +76,7 @@ function flawsAt(version: string, rules: RulesByFlaw): Flaws {
   known.set(version, flaws = new Map());
   const versionOf = atVersion(version);
   for (const [flaw, own] of rules) {
-    const decision = decide(own, versionOf);
+    const decision = decideInTime(own, versionOf, timeline);
     if (typeof decision !== "string") flaws.set(flaw, { ...decision, fix: fixOf(own, decision, versionOf) });
   }
   return flaws;
@@ -104,16 +112,22 @@ function keptBranch(version: string, flaws: Flaws, scheme: Scheme): string[] {
 }
 
 /** The fix of an exploited flaw, wherever it is. For one that names none, the next release that any record names. */
-function pastExploited(flaws: Flaws, scheme: Scheme, { rules, isInKev }: Situation): string | undefined {
-  const ways = [...flaws].filter(([flaw]) => isInKev(flaw)).flatMap(([, { fix, hit }]) => {
-    const end = fix || hit.range?.through;
-    if (!end || isRelease(fix, scheme)) return fix || [];
-    const named = new Set(
-      [...rules.values()].flat().flatMap(({ spans }) => spans.flatMap(({ range }) => range.fixed ?? [])),
-    );
-    return releasesInOrder([...named], scheme).find((version) => isNewer(version, end, scheme)) ?? [];
-  });
-  return releasesInOrder(ways, scheme).at(-1);
+function pastExploited(
+  version: string,
+  flaws: Flaws,
+  { timeline, isInKev, scheme }: Situation & { scheme: Scheme },
+): string | undefined {
+  const exploited = [...flaws].filter(([flaw]) => isInKev(flaw)).map(([, found]) => found);
+  const ends = exploited.filter(({ fix }) => !isRelease(fix, scheme))
+    .flatMap((found) => found.fix || (lastAffected(found, version) ?? []));
+  const named = ends.length > 0 ? releasesInOrder(namedFixes(timeline.flaws), scheme) : [];
+  const next = ends.flatMap((end) => named.find((release) => isNewer(release, end, scheme)) ?? []);
+  return releasesInOrder([...exploited.map(({ fix }) => fix), ...next], scheme).at(-1);
+}
+
+function namedFixes(flaws: RulesByFlaw): string[] {
+  const spans = [...flaws.values()].flat().flatMap((rule) => rule.spans);
+  return [...new Set(spans.flatMap(({ range }) => range.fixed ?? []))];
 }
 
 function releasesInOrder(versions: string[], scheme: Scheme): string[] {

@@ -27,7 +27,8 @@ function decideByRank(rules: RankedRule[], versionOf: VersionOf): Decision {
   for (let index = 0; index < rules.length;) {
     let best: Decision = "clear";
     const first = index;
-    const { rank, claim, isRecord } = rules[index]!;
+    const { rank, claim, isRecord, isBroader } = rules[index]!;
+    const isCopy = isRecord || claim.source === "osv";
     for (; rules[index]?.rank === rank; index++) {
       const rule = rules[index]!;
       const hit = judgeClaim(rule, versionOf(rule));
@@ -37,9 +38,10 @@ function decideByRank(rules: RankedRule[], versionOf: VersionOf): Decision {
     }
     // A claim from a newer builder might outrank any source but the site's own overlay.
     if (best === "clear" && claim.source !== "site" && !rules.every(isUnderstood)) return "undecided";
-    for (let lower = index; best === "clear" && isRecord && lower < rules.length; lower++) {
+    for (let lower = index; best === "clear" && isCopy && lower < rules.length; lower++) {
       const rule = rules[lower]!;
-      if (!rule.isBroader && disputes(rule, versionOf(rule), () => rules.slice(first, index))) return "undecided";
+      if (rule.isBroader && !isBroader) break;
+      if (disputes(rule, versionOf(rule), () => rules.slice(first, index))) return "undecided";
     }
     if (best !== "undecided") return best;
   }

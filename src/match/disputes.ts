@@ -3,7 +3,6 @@ import { judgeClaim, type Rule } from "./claims.ts";
 import { type Installed, isOnBranchOf } from "./installed.ts";
 import type { RecordRule } from "./record_verdict.ts";
 import type { RankedRule } from "./rules.ts";
-import { endOf, isPast } from "./spans.ts";
 
 /** Whether `rule`, which is outranked, calls the version affected in so many words, though `deciding` clear it. */
 export function disputes(rule: RankedRule, installed: Installed, deciding: () => RankedRule[]): boolean {
@@ -14,8 +13,10 @@ export function disputes(rule: RankedRule, installed: Installed, deciding: () =>
   const { value, place: { parts } } = installed;
   const { scheme } = rule as Rule as RecordRule;
   const isOnBranch = (text: string): boolean => isOnBranchOf(parts, scheme.parts(text));
-  const fixes = deciding().flatMap(({ spans }) => spans)
-    .filter((span) => span.range.fixed && isPast(span, value, scheme) && isOnBranch(endOf(span)));
+  const fixes = deciding().flatMap(({ spans }) => spans.flatMap(({ range }) => range.fixed ?? [])).filter((fix) => {
+    const parsed = scheme.parse(fix);
+    return parsed !== undefined && scheme.compare(parsed, value as string) <= 0 && isOnBranch(fix);
+  });
   const { range } = hit;
   // An ADP often lists a fix as the one affected version.
   if (!range) return source === "cna" || (fixes.length === 0 && !deciding().some(({ claim }) => claim.by_default));

@@ -3,11 +3,11 @@ import type { Affected, Verdict } from "../model/mod.ts";
 import { type Advice, advise, type Flaws, isNewer } from "./advice.ts";
 import type { Candidate } from "./candidate.ts";
 import type { Rule } from "./claims.ts";
-import { decide, type VersionOf } from "./decide.ts";
+import type { VersionOf } from "./decide.ts";
 import { evidenceOf, searched } from "./evidence.ts";
 import { fixOf } from "./fixes.ts";
 import { installedVersion } from "./installed.ts";
-import { isReleasedAfter, type PublishedAt } from "./later_releases.ts";
+import { decideInTime, type PublishedAt } from "./later_releases.ts";
 import { type RankedRule, type RulesByFlaw, rulesOf, rulesOfProduct } from "./rules.ts";
 
 export interface Judgement {
@@ -40,12 +40,11 @@ export function judge(candidates: Candidate[], publishedAt?: PublishedAt): Judge
   const affected = new Map<string, Affected>();
   const found: Flaws = new Map();
   const undecided: string[] = [];
-  const isOutlived = (rule: RankedRule): boolean =>
-    publishedAt !== undefined && isReleasedAfter(rule, versionOf(rule), { flaws, publishedAt });
+  const timeline = { flaws, publishedAt };
 
   for (const [flaw, rules] of flaws) {
-    const decision = decide(rules, versionOf);
-    if (decision === "undecided" && !rules.some(isOutlived)) undecided.push(flaw);
+    const decision = decideInTime(rules, versionOf, timeline);
+    if (decision === "undecided") undecided.push(flaw);
     if (typeof decision === "string") continue;
     const { rule, hit } = decision;
     const fix = fixOf(rules, decision, versionOf);
@@ -57,7 +56,7 @@ export function judge(candidates: Candidate[], publishedAt?: PublishedAt): Judge
     affected,
     undecided,
     decided: flaws.size - undecided.length,
-    advise: (isInKev) => advise({ rules: flaws, installed: candidates[0]?.version ?? "", found, isInKev }),
+    advise: (isInKev) => advise({ timeline, installed: candidates[0]?.version ?? "", found, isInKev }),
     isComparable: installed.some(({ value }) => value !== undefined),
     rules: flaws,
     verdictOn(flaw): Verdict {

@@ -8,6 +8,7 @@ import { plainWords } from "./display_name.ts";
 const MOST_FLAWS = 5;
 /** The other product has at least this many times the flaws. */
 const RATIO = 10;
+const MOST_SIBLINGS = 3;
 /** Records that stopped using a name this long ago, while they go on about the vendor, have dropped the name. */
 const SILENT_YEARS = 5;
 
@@ -24,10 +25,8 @@ export function nearlyEmpty(index: ProductIndex, candidates: Candidate[], pkg: P
     .sort((a, b) => b.flaws - a.flaws);
   const larger =
     siblings.find(({ key }) => productNameKeys(vendor, key.split("|")[2]!).some((each) => each.startsWith(name))) ??
-      index.named(nameKey(plainWords(pkg.product))).find(isLarger) ??
-      siblings.slice(0, 1).find(({ key }) =>
-        lastYear(index.rows(key)!.map(([id]) => id)) >= lastYear([...flaws]) + SILENT_YEARS
-      );
+      index.named(nameKey(plainWords(pkg.product))).find((other) => other.whole && isLarger(other)) ??
+      siblings.slice(0, MOST_SIBLINGS).find((other) => hasTakenOver(index.rows(other.key)!.map(([id]) => id), flaws));
   if (!larger) return undefined;
   return {
     reason: "no_data",
@@ -36,6 +35,11 @@ export function nearlyEmpty(index: ProductIndex, candidates: Candidate[], pkg: P
     flaws: flaws.size,
     larger: nameOf(larger),
   };
+}
+
+/** Records once named a device beside its operating system, and have since named only the latter. */
+function hasTakenOver(larger: string[], flaws: Set<string>): boolean {
+  return larger.some((id) => flaws.has(id)) && lastYear(larger) >= lastYear([...flaws]) + SILENT_YEARS;
 }
 
 function lastYear(ids: string[]): number {

@@ -53,6 +53,11 @@ export function mendedRanges(claim: Claim, scheme: VendorScheme): Pick<Claim, "r
     const mended = scheme.family.mend?.(range);
     if (mended?.except) holes.push(mended.except);
     if (mended) return mended.range;
+    // An ADP writes "22.x" as from 22.0 to before 23.0, which need not exist.
+    const major = claim.source === "adp" ? /^(\d+)(?:\.0)+$/.exec(range.from ?? "")?.[1] : undefined;
+    if (major && range.fixed === range.from!.replace(major, `${Number(major) + 1}`)) {
+      return { from: major, through: `${major}.*` };
+    }
     const fixes = range.fixed?.includes(", ") ? range.fixed.split(", ") : undefined;
     return fixes?.every((fix) => scheme.parse(fix) !== undefined) ? fixes.map((fixed) => ({ ...range, fixed })) : range;
   });

@@ -83,8 +83,8 @@ function merge(candidates: Candidate[]): RulesByFlaw {
 /** It comes after all that is said under the package's own name, but for KEV's word, which gives no versions. */
 function asBroader(rule: RankedRule): RankedRule {
   const last = rankOfSource("kev");
-  const isMoved = rule.claim.source !== "site" && rule.rank < last;
-  return { ...rule, isBroader: true, rank: isMoved ? last - 1 + rule.rank / last : rule.rank };
+  if (rule.claim.source === "site") return rule;
+  return { ...rule, isBroader: true, rank: rule.rank < last ? last - 1 + rule.rank / last : rule.rank + 0.5 };
 }
 
 function byRank(a: RankedRule, b: RankedRule): number {

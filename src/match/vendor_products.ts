@@ -1,6 +1,6 @@
 /** Finds a vendor's product among the names that CPE and the CNAs use. */
 import type { NamedProduct, ProductIndex } from "../dataset/mod.ts";
-import { type Assumption, type Package, type UncheckedCause, WORDPRESS } from "../model/mod.ts";
+import { type Assumption, kindOfSource, type Package, type UncheckedCause, WORDPRESS } from "../model/mod.ts";
 import { nameKey, nameKeys, vendorNameKey, wordsOf } from "../naming/mod.ts";
 import { assuming, type Candidate, type Identified, nameOf } from "./candidate.ts";
 import type { Rule } from "./claims.ts";
@@ -79,8 +79,18 @@ function candidatesNamed(
     ...names.flatMap((name) => ownedBy(index.named(name).filter(isOfRelease), vendors)),
     ...prefixed,
   ]);
+  const direct = new Set(
+    names.flatMap((name) => index.named(name)).filter(({ isIndirect }) => !isIndirect).map(({ key }) => key),
+  );
+  const own = [...owned].filter((key) => direct.has(key) || prefixed.includes(key));
+  const isOneWay = (key: string): boolean => !index.sameAs(key).some((other) => owned.has(other));
+  // A CNA's `cpes` lead from its name to CPE's. Where CPE has that very name, they lead to another product.
+  const isInCpe = (): boolean =>
+    own.some((key) =>
+      index.rows(key)?.some(([, claims]) => claims.some(({ source }) => kindOfSource(source) === "cpe"))
+    );
   const others = [
-    ...[...owned].flatMap((key) => index.sameAs(key)),
+    ...own.flatMap((key) => index.sameAs(key)).filter((key) => !owned.has(key) && !(isOneWay(key) && isInCpe())),
     ...names.flatMap((name) => projectOf(index.named(name), owned)),
   ];
   const linked = new Set(others.filter((key) => !owned.has(key)));
@@ -88,10 +98,10 @@ function candidatesNamed(
     among.some((name) => index.named(name).some((each) => each.key === key));
   // `SQL Server 2019 (GDR)` is also `SQL Server 2019`, and so is its sibling `SQL Server 2019 (CU 29)`.
   const fullNames = nameKeys([wordsOf(pkg.product)], vendors);
-  const full = [...owned].filter((key) => fullNames.length === names.length || hasName(key, fullNames));
+  const full = own.filter((key) => fullNames.length === names.length || hasName(key, fullNames));
   const isBroader = (key: string): boolean => {
-    if (owned.has(key)) return full.length > 0 && !full.includes(key);
-    return /\d|\(/.test(pkg.product) && !index.sameAs(key).some((other) => owned.has(other));
+    if (owned.has(key)) return !(full.length > 0 ? full : own).includes(key);
+    return /\d|\(/.test(pkg.product) && isOneWay(key);
   };
   return candidatesOf(index, [...owned, ...linked], pkg).map((found) => {
     const candidate = isBroader(found.key) ? { ...found, isBroader: true } : found;
@@ -169,8 +179,11 @@ export function ofEdition(edition: string, { only = false } = {}): (rules: Rule[
   };
 }
 
-/** A claim that lists only other years' releases is about other products. */
+/** A claim that lists only other years' releases, or the edition that has no year, is about other products. */
 function ofYear(year: string): (rules: Rule[]) => Rule[] {
   const isOtherYear = (version: string): boolean => /^(?:19|20)\d\d(?!\d)/.test(version) && !version.startsWith(year);
-  return (rules) => rules.filter(({ claim }) => claim.ranges ?? !claim.versions?.every(isOtherYear));
+  return (rules) =>
+    rules.filter(({ claim }) =>
+      claim.edition !== "subscription" && (claim.ranges ?? !claim.versions?.every(isOtherYear))
+    );
 }

@@ -64,6 +64,9 @@ const SAME_MAKER = [
   "dnnsoftware, dotnetnuke, dnn",
   "sangoma, freepbx",
   "hitachi, hitachi vantara",
+  "vmware, vmware by broadcom",
+  "mikrotik, mikrotikls",
+  "wireshark, wireshark developer community",
 ];
 
 /** Names of one product, as `vendor:product`. */

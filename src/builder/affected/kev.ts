@@ -35,7 +35,9 @@ function namesIn({ vendor, product, description }: KevEntry): string[] {
 function claimsOn(named: Statement, others: Statement[]): Partial<Statement>[] {
   const { vendor, product } = named;
   const names = productNameKeys(vendor, product);
-  const bounded = others.filter(({ ranges, versions, by_default }) => ranges ?? versions ?? by_default);
+  const bounded = others.filter(({ ranges = [], versions, except }) =>
+    versions ?? except ?? ranges.some((range) => Object.keys(range).length > 0)
+  );
   const products = bounded.filter(({ space }) => isVendorSpace(space));
   const namesakes = products.filter((each) =>
     productNameKeys(each.vendor, each.product).some((key) => names.includes(key))

@@ -23,6 +23,8 @@ export interface NamedProduct {
   isVendorsMain?: true;
   /** Its name lists several of its vendor's products. */
   isList?: true;
+  /** The name looked up is one in its list, or its own without an update's. */
+  isIndirect?: true;
   /** The name looked up is the product's without this release. */
   release?: string;
 }
@@ -70,10 +72,12 @@ function* namesOf(product: NamedProduct, own: string[], known: Set<string>): Gen
     yield [`name|${key}`, at === 0 ? { ...product, whole: true, ...isList && { isList } } : product];
   }
   if (!isPlain) return;
-  for (const key of new Set(isList ? parts.flat() : [])) yield [`name|${key}`, product];
+  for (const key of new Set(isList ? parts.flat() : [])) yield [`name|${key}`, { ...product, isIndirect: true }];
   const [, before, release, beforeUpdate] = BRANCH_IN_NAME.exec(name) ?? [];
   const stem = before ?? beforeUpdate;
-  for (const key of stem ? keysOf(stem) : []) yield [`name|${key}`, { ...product, release }];
+  for (const key of stem ? keysOf(stem) : []) {
+    yield [`name|${key}`, { ...product, ...release ? { release } : { isIndirect: true } }];
+  }
   const abbreviation = parts.length === 0 ? abbreviationIn(name) : undefined;
   if (abbreviation) yield [`alias|${product.vendor}|${abbreviation}`, [vendor, name]];
 }

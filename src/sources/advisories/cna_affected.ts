@@ -73,7 +73,10 @@ function readEntry(entry: Loose, source: "cna" | "adp"): Statement[] {
   else if (fallback !== "unaffected" && !namesAffected) statement.unsure = [{}];
   const scheme = schemeOf(versions);
   if (scheme) statement.scheme = scheme;
-  return isPackageOfSystem(entry) ? [statement] : [statement, ...underCpeNames(statement, asTexts(entry.cpes))];
+  // An ADP's names are those of its CPEs already.
+  return source === "adp" || isPackageOfSystem(entry)
+    ? [statement]
+    : [statement, ...underCpeNames(statement, asTexts(entry.cpes))];
 }
 
 function schemeOf(versions: Loose[]): Statement["scheme"] {

@@ -1,4 +1,5 @@
 /** Versions as vendors print them. */
+import { acrobat } from "./acrobat.ts";
 import { cisco } from "./cisco.ts";
 import { citrix } from "./citrix.ts";
 import { coldFusion } from "./coldfusion.ts";
@@ -18,6 +19,7 @@ export { isVendorScheme, type VendorScheme } from "./family.ts";
 export { isFirefoxEsr } from "./firefox.ts";
 
 const FAMILIES: Family[] = [
+  acrobat,
   cisco,
   citrix,
   coldFusion,

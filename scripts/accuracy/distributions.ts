@@ -49,7 +49,7 @@ interface Vex {
       relates_to_product_reference: string;
     }[];
   };
-  vulnerabilities: { cve: string; product_status?: { known_affected?: string[] } }[];
+  vulnerabilities?: { cve: string; product_status?: { known_affected?: string[] } }[];
 }
 
 type Tracker = Record<string, Record<string, { releases: Record<string, { status: string; fixed_version?: string }> }>>;
@@ -91,7 +91,7 @@ function* osvSamples({ id, withdrawn, related = [], upstream = [], affected = []
   }
 }
 
-function* vexSamples({ product_tree: tree = {}, vulnerabilities }: Vex): Generator<Sample> {
+function* vexSamples({ product_tree: tree = {}, vulnerabilities = [] }: Vex): Generator<Sample> {
   const leaves = ({ branches = [], product }: Branch): NonNullable<Branch["product"]>[] =>
     product ? [product] : branches.flatMap(leaves);
   const helpers = new Map(leaves(tree).map((each) => [each.product_id, each.product_identification_helper ?? {}]));
@@ -146,7 +146,8 @@ async function draw(folder: string): Promise<Sample[]> {
 export async function takeDistributionCensus(dataset: Dataset, data: string): Promise<DistributionCensus> {
   const census: DistributionCensus = {};
   for (const folder of FOLDERS) {
-    const samples = await draw(join(data, "advisories", folder));
+    const drawn = await draw(join(data, "advisories", folder));
+    const samples = drawn.filter(({ id }) => !id.startsWith("CVE-") || !dataset.cves?.summary(id)?.rejected);
     census[folder] = { total: samples.length, affected: [], undecided: [], unchecked: [], refused: [], clear: [] };
     for (const { id, component } of samples) {
       const { kind } = outcomeIn(await scanComponents(dataset, [component]), id);

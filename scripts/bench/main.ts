@@ -4,6 +4,7 @@ import { cpus, tmpdir, totalmem } from "node:os";
 import { join } from "node:path";
 import { Argument, Command } from "commander";
 import { runScript } from "../lib/output.ts";
+import { measureAdvisories } from "./advisories.ts";
 import { measureChecksums } from "./checksums.ts";
 import { measureBuild, measureImport, measureRestart, measureSwap } from "./lifecycle.ts";
 import { measureLimits } from "./limits.ts";
@@ -20,7 +21,11 @@ const PARTS = ["full", "tenth", "scan", "real"];
 const SOAK_SECONDS = 600;
 
 const command = new Command("npm run bench --")
-  .addArgument(new Argument("[part...]", "what to measure").choices([...PARTS, "release", "checksums"]).default(PARTS))
+  .addArgument(
+    new Argument("[part...]", "what to measure").choices([...PARTS, "release", "checksums", "advisories"]).default(
+      PARTS,
+    ),
+  )
   .option(
     "--work <dir>",
     "where the data goes; synthetic sources are kept for the next run",
@@ -80,6 +85,9 @@ await runScript(async () => {
     } else if (part === "release") {
       heading("The full set, beside the released executable");
       await measureAgainstRelease(site, { released: released!, work, seconds });
+    } else if (part === "advisories") {
+      heading("200,000 reports of malware and 10,000 VEX documents, beside a quarter of each");
+      await measureAdvisories(site, work);
     } else if (part === "checksums") {
       heading("The full set, beside a build that does not check what it reads");
       await measureChecksums(site, { work, seconds });

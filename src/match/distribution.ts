@@ -8,7 +8,7 @@ import { byAge } from "./release.ts";
 import { flawsIn, onlyFlaws } from "./rows.ts";
 import { asRpm, withWholeEpochs } from "./rpm_streams.ts";
 import { rulesOfProduct } from "./rules.ts";
-import { type AdvisedPackage, isSourceKnown, packagesOf } from "./source_package.ts";
+import { type AdvisedPackage, isSourceKnown, packagesOf, withDroppedEpoch } from "./source_package.ts";
 import { onlyBounded, upstreamProducts } from "./upstream.ts";
 
 const OTHER_BUILDER = /nodesource|pgdg|ppa\d|sury|~(?:bookworm|bullseye|trixie|jammy|focal|noble)/;
@@ -128,7 +128,7 @@ function candidatesIn({ index, origin, pkg, packages }: Lookup, release: string)
       assumptions,
       sourcePackage: source || undefined,
     };
-    if (distro.scheme !== "rpm") candidates.push(plain);
+    if (distro.scheme !== "rpm") candidates.push(distro.scheme === "dpkg" ? withDroppedEpoch(plain) : plain);
     else {
       const whole = distro.name === "Rocky Linux" ? withWholeEpochs(plain, pkg.version) : plain;
       const rpm = asRpm(whole, { hasUnknownEpoch, minor, module: pkg.module });

@@ -1,8 +1,8 @@
 /** Distributions' advisories mostly name source packages, and inventories mostly name binary ones. */
-import type { ProductIndex, SourcePackage } from "../dataset/mod.ts";
+import type { ProductIndex, ProductRows, SourcePackage } from "../dataset/mod.ts";
 import { type Assumption, type Package, rowKey } from "../model/mod.ts";
 import { type Release, releaseSpace, ubuntuBinaryName } from "../naming/mod.ts";
-import type { MatchContext } from "./candidate.ts";
+import type { Candidate, MatchContext } from "./candidate.ts";
 import { releaseInVersion } from "./release.ts";
 
 /** A package under the name that the distribution's advisories have for it. */
@@ -166,10 +166,34 @@ function impliedVersion(
   if (epoch === 0 || source === name) return version;
   // A higher epoch than any fix's would clear every flaw.
   const { distro } = release;
-  const fixes = (release.release ? [release.release] : index.releasesNaming(distro.name, source))
-    .flatMap((each) => index.rows(`${releaseSpace({ distro, release: each })}|${source}`) ?? [])
-    .flatMap(([, claims]) => claims.flatMap(({ ranges = [] }) => ranges.flatMap(({ fixed }) => fixed ?? [])));
+  const fixes = fixesIn(
+    (release.release ? [release.release] : index.releasesNaming(distro.name, source))
+      .flatMap((each) => index.rows(`${releaseSpace({ distro, release: each })}|${source}`) ?? []),
+  );
   return fixes.length > 0 && fixes.every((fix) => epochOf(fix) < epoch) ? undefined : version;
+}
+
+function fixesIn(rows: ProductRows): string[] {
+  return rows.flatMap(([, claims]) => claims.flatMap(({ ranges = [] }) => ranges.flatMap(({ fixed }) => fixed ?? [])));
+}
+
+/**
+ * Some tools drop a Debian version's epoch, and it then looks older than any fix. Where the release's fixes have that very
+ * upstream version only under one epoch, it is given back.
+ */
+export function withDroppedEpoch(candidate: Candidate): Candidate {
+  const { epoch, upstream } = partsOf(candidate.version);
+  if (epoch !== "") return candidate;
+  const same = fixesIn(candidate.rows).filter((fix) => fix.includes(upstream)).map(partsOf).filter((fix) =>
+    fix.upstream === upstream
+  );
+  const [dropped, other] = new Set(same.map((fix) => fix.epoch));
+  if (!dropped || other !== undefined) return candidate;
+  return {
+    ...candidate,
+    version: dropped + candidate.version,
+    assumptions: [...candidate.assumptions, { code: "epoch" }],
+  };
 }
 
 function epochOf(version: string): number {

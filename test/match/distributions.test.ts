@@ -111,6 +111,7 @@ test.each([
   ["Debian:12|unlisted|2.03.16-2", { source: "lvm2" }, "3>2.03.16-3"],
   ["rocky|openssl-libs|1:1.1.1k-9.el8", { source: "openssl" }, "12>1:1.1.1k-12.el8_9"],
   ["x|x", { purl: "pkg:deb/debian/sshd@9.2-2+deb12u3?epoch=1&upstream=ssh" }, "clear"],
+  ["x|x", { purl: "pkg:deb/debian/ssh@9.2-2+deb12u3" }, "clear"],
   ["x|x", { purl: "pkg:deb/debian/lib@7-1?distro=debian-12&upstream=lvm2%402.03.16-2" }, "3>2.03.16-3"],
   ["x|x", { purl: "pkg:alpine/zlib@1.2.12-r1?distro=alpine-3.16.2" }, "20>1.2.12-r2"],
   ["x|x", { purl: "pkg:apk/alpine/zlib@1.2.12-r1?distro=3.16.2" }, "20>1.2.12-r2"],

@@ -1,5 +1,5 @@
 /** Whatever a path names: a folder, an image, an archive or a single file. */
-import { closeSync, createReadStream, fstatSync, openSync, realpathSync, statSync } from "node:fs";
+import { closeSync, createReadStream, fstatSync, openSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename } from "node:path";
 import { paced } from "../base/mod.ts";
 import { readAtMost } from "../io/mod.ts";
@@ -29,7 +29,10 @@ export async function readTarget(
     ? await readFolder(realpathSync(target), options)
     : stats.isFile() && await readBinaryFile(target, options);
   if (listing) return await paced(inventoryOf(listing, options));
-  return await readStream(createReadStream(target), { ...options, name: basename(target) });
+  const own = { ...options, name: basename(target) };
+  // Read at once, a file is in memory once, and not also in pieces.
+  const isWhole = stats.isFile() && stats.size <= MAX_INVENTORY_BYTES;
+  return await (isWhole ? readInventory(readFileSync(target), own) : readStream(createReadStream(target), own));
 }
 
 async function readFolder(root: string, { progress }: TargetOptions): Promise<Listing> {

@@ -1,10 +1,12 @@
 /** XML, with no entity but the five predefined ones: nothing is expanded, and no other file is opened. */
 import { SaxesParser } from "saxes";
 import { invalid } from "./errors.ts";
-import { requireAtMost } from "./limits.ts";
+import { requireAtMost, requireFewMarks } from "./limits.ts";
 
 const MAX_DEPTH = 512;
+/** Of those that are kept. */
 const MAX_ELEMENTS = 1_000_000;
+const MAX_TAGS = 6_000_000;
 
 export interface XmlElement {
   /** Without its prefix. */
@@ -43,7 +45,8 @@ export class XmlReader {
       if (skipping > 0 || (open.length > 1 && !keeps(name))) return void skipping++;
       heldBefore.push(held);
       requireAtMost(++held, MAX_ELEMENTS, "XML elements");
-      open.push({ name, attributes: tag.attributes, text: "" });
+      // The copy takes a fraction of the memory of the parser's dictionary.
+      open.push({ name, attributes: { ...tag.attributes }, text: "" });
     });
     this.#parser.on("closetag", () => {
       if (skipping > 0) return void skipping--;
@@ -73,6 +76,7 @@ export class XmlReader {
 
 /** The root element, which must be called `root`. */
 export function parseXml(text: string, root: string, options?: XmlOptions): XmlElement {
+  requireFewMarks(text, "<", { limit: MAX_TAGS, things: "XML tags" });
   const reader = new XmlReader(options);
   reader.write(text.trimStart());
   const element = reader.end();

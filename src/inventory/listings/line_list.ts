@@ -19,9 +19,10 @@ export interface ListingFormat {
 /** The lines that may say something about packages. */
 export function* listedLines(text: string): Generator<Line> {
   for (const { number, text: whole } of linesOf(text)) {
-    // Tools colour their output, or draw a spinner, even into a file.
+    // Tools colour their output, or draw a spinner, even into a file. A list pasted from a page has no-break spaces.
     // deno-lint-ignore no-control-regex
-    const plain = whole.slice(0, MAX_LINE_LENGTH).replace(/\x1b\[[\d;]*[A-Za-z]|^.*\x08/g, "").trim();
+    const plain = whole.slice(0, MAX_LINE_LENGTH).replace(/\x1b\[[\d;]*[A-Za-z]|^.*\x08/g, "").replaceAll("\u00a0", " ")
+      .trim();
     if (plain !== "" && !REMARK.test(plain)) yield { number, text: plain };
   }
 }

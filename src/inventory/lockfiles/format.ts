@@ -1,4 +1,5 @@
 import { type Pin, purlComponents } from "../components.ts";
+import { invalid } from "../errors.ts";
 import type { Extracted, Extractor, TargetFile } from "../extractor.ts";
 
 /** An extractor of a text file that can also be given alone, under any name or none. */
@@ -30,6 +31,9 @@ export function lockfile({ type, name, mark, pins }: Lockfile): TextExtractor {
   return {
     wants: (file) => name.test(file.name) && isOfProject(file),
     recognisesText: (start) => mark.test(start),
-    extract: (file) => ({ components: purlComponents(type, pins(file.text())) }),
+    extract(file): Extracted {
+      if (file.size === 0) throw invalid("It is empty. Check the command that made it.");
+      return { components: purlComponents(type, pins(file.text())) };
+    },
   };
 }

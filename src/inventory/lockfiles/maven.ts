@@ -1,4 +1,5 @@
 /** A `pom.xml`, with what it inherits from those of its parents that are in the target. */
+import type { Component } from "../../model/mod.ts";
 import { type Pin, purlComponents } from "../components.ts";
 import type { Extracted, TargetFile } from "../extractor.ts";
 import { elementsAt, parseXml, textAt, type XmlElement, xmlRootOf } from "../xml.ts";
@@ -25,11 +26,16 @@ export const pom: TextExtractor = {
     const pins = [...[...declared].reverse(), ...pinsAt("profiles/profile/dependencies")]
       .map(([name, version]): Pin => [name, exactVersion(version || managed.get(name))]);
     return {
-      components: purlComponents("maven", pins),
+      components: purlComponents("maven", pins).map((each) => each.product.includes("${") ? unresolved(each) : each),
       warnings: pins.length > 0 ? [{ code: "direct_only", kind: "pom.xml" }] : [],
     };
   },
 };
+
+/** A name that an absent parent completes is none yet. With a purl, it would be clear for being in no advisory. */
+function unresolved({ vendor, product }: Component): Component {
+  return { vendor, product };
+}
 
 /** The project, then its parent, and so on. */
 function withParents(first: TargetFile): XmlElement[] {

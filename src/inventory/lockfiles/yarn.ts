@@ -12,10 +12,11 @@ export const yarnLock = lockfile({
   name: /^yarn\.lock$/,
   mark: /^# yarn lockfile v1|^"?__metadata"?:/m,
   *pins(text): Generator<Pin> {
-    // The library tells Yarn 1's own syntax from YAML by this comment, which people remove.
+    // The library tells Yarn 1's own syntax from YAML by this comment, which people remove. It takes no spaces at a line's end.
     const entries = /^"?__metadata"?:/m.test(text)
       ? parseYaml(text)[0]
-      : parseWith("Yarn 1 syntax", text, () => parseSyml(`# yarn lockfile v1\n${text}\n`));
+      : parseWith("Yarn 1 syntax", text, () =>
+        parseSyml(`# yarn lockfile v1\n${text.replace(/(?<![ \t])[ \t]+$/gm, "")}\n`));
     for (const [key, { version, resolution }] of membersOf({ entries }, "entries", entrySchema)) {
       const [name, range] = unaliased(...splitAtName(resolution || key.split(",")[0]!));
       if (key !== "__metadata" && !isLocal(range)) yield [name, version];

@@ -46,7 +46,7 @@ const LISTS = [
       "pypi/py-yaml@6.0",
     ],
   ],
-  ["an old pip list", "attrs (17.4.0)\nmine (0.1, /src)\n", ["pypi/attrs@17.4.0", "pypi/mine@0.1"]],
+  ["an old pip list", "attrs\u00a0(17.4.0)\nmine (0.1, /src)\n", ["pypi/attrs@17.4.0", "pypi/mine@0.1"]],
   ["pip list --format json", '[{"name": "pip", "version": "24.0"}]', ["pypi/pip@24.0"]],
   [
     "wp plugin list",

@@ -38,7 +38,7 @@ const SAMPLES = [
   ],
   [
     "yarn.lock",
-    '# yarn lockfile v1\n\n"@s/a@^1", "@s/a@^1.1":\n  version "1.10.0"\n\n"x@npm:b@^2":\n  version "2.0.0"\n',
+    '# yarn lockfile v1\n\n"@s/a@^1", "@s/a@^1.1":\n  version "1.10.0"  \n\n"x@npm:b@^2":\n  version "2.0.0"\n',
     "npm/@s/a@1.10.0 npm/b@2.0.0",
   ],
   [
@@ -194,6 +194,7 @@ test.each([
   ["package-lock.json", SAMPLES[0][1].slice(0, -9), "not valid JSON"],
   ["bun.lock", '{"lockfileVersion": 1, "packages": {', "not valid JSON"],
   ["yarn.lock", 'a@1:\n<<<<<<< HEAD\n  version "1.0.0"\n', "not valid Yarn"],
+  ["yarn.lock", "", "empty"],
   ["Gemfile.lock", "GEM\n  specs:\n    a (1.0)\n", "whole"],
   ["go.mod", "require (\n\ta v1.0.0\n", "inside a block"],
   ["Cargo.lock", '[[package]]\nname = "a', "not valid TOML"],
@@ -263,4 +264,9 @@ test("WordPress plugins and themes are named by their folders", async () => {
     "wordpress-theme/astra@4.1",
   ]);
   expect((await read(plugin)).components).toEqual([{ vendor: "wordpress", product: "A Form", version: "5.1" }]);
+});
+
+test("a name that an absent parent would complete gets no purl and no version", async () => {
+  const { components } = await read(`<project><dependencies>${dependency("a-${scala}", "1")}</dependencies></project>`);
+  expect(components).toEqual([{ vendor: "maven", product: "g:a-${scala}" }]);
 });

@@ -13,6 +13,7 @@ import { type Agreement, checkCases, checkEcosystems } from "./accuracy/answers.
 import { checkDebian } from "./accuracy/debian.ts";
 import { takeDistributionCensus } from "./accuracy/distributions.ts";
 import { type Checked, checkExpected } from "./accuracy/expected.ts";
+import { checkEndOfLife, publisherCensus } from "./accuracy/publishers.ts";
 
 const MAX_DIFFERENCES = 60;
 
@@ -65,6 +66,20 @@ const ADVISORY_CHECKS: Record<string, Check> = {
   windows: table("windows.tsv"),
   distributions: table("distributions.tsv"),
   ics: table("ics.tsv"),
+  eol: async (dataset, data) => printChecked("eol.tsv", await checkEndOfLife(dataset, data)),
+  async publishers(dataset, data): Promise<void> {
+    for (const folder of ["windows", "ics"]) {
+      const { total, findings, silent, fixes, accused } = await publisherCensus(
+        dataset,
+        join(data, "advisories", folder),
+      );
+      print(
+        `Census of ${folder}/: ${total} names, ${findings} findings, ${silent.length} silent; ${accused.length} of ${fixes} fixes accused`,
+      );
+      for (const line of silent) print(`  silent: ${line}`);
+      for (const line of accused) print(`  accused: ${line}`);
+    }
+  },
   malicious: table("malicious.tsv"),
   async "distribution-census"(dataset, data): Promise<void> {
     for (const [source, { total, affected, clear }] of Object.entries(await takeDistributionCensus(dataset, data))) {

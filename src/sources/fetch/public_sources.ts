@@ -1,9 +1,12 @@
 /** The built-in catalogue. Licences and credits are the readers' own. Every source is a bulk file: none is paged. */
 import type { SourceInfo } from "../../model/mod.ts";
 import { ADVISORY_FORMATS, MALWARE, SUSE } from "../advisories/mod.ts";
+import { CISA_CSAF } from "../csaf/mod.ts";
 import { CVE_LIST, EPSS, KEV, NVD } from "../cve/mod.ts";
+import { END_OF_LIFE } from "../end_of_life.ts";
 import { ENRICHMENT_SOURCES } from "../enrichment/mod.ts";
 import { IP_FEEDS, type KnownFeed } from "../ip/mod.ts";
+import { FIRST_MONTH, MONTH_NAMES, MSRC } from "../microsoft/mod.ts";
 import { type Catalogue, type CatalogueFile, catalogueOf, type CatalogueSource } from "./catalogue.ts";
 
 const RAW = "https://raw.githubusercontent.com";
@@ -145,6 +148,30 @@ function advisorySources(): CatalogueSource[] {
   ];
 }
 
+function publisherSources(): CatalogueSource[] {
+  return [
+    source(MSRC, {
+      gives: "Fixed builds of Windows, Exchange, SQL Server, Office, Edge and .NET",
+      headers: { Accept: "application/xml" },
+      // Old months are revised, so all are asked for each time.
+      files: MONTH_NAMES.map((name, month) => ({
+        url: `https://api.msrc.microsoft.com/cvrf/v3.0/cvrf/{${
+          FIRST_MONTH.year + Number(month < FIRST_MONTH.month)
+        }..2025+}-${name}`,
+        name: `{n}-${name}.xml`,
+      })),
+    }),
+    source(CISA_CSAF, {
+      gives: "Advisories for controllers and medical devices",
+      files: repository("cisagov/CSAF", "csaf_files/OT/white/**.json"),
+    }),
+    source(END_OF_LIFE, {
+      gives: "End-of-life dates",
+      files: [{ url: "https://endoflife.date/api/v1/products/full", name: "products.json" }],
+    }),
+  ];
+}
+
 /** Exploit-DB, Metasploit and Nuclei keep attack code in their repositories, so only what describes it is kept. */
 function enrichmentSources(): CatalogueSource[] {
   const { exploitdb, metasploit, nuclei, sigma, elastic, yara, wazuh, attack } = ENRICHMENT_SOURCES;
@@ -203,5 +230,11 @@ function ipSource(feed: KnownFeed): CatalogueSource {
 
 export function publicCatalogue(): Catalogue {
   const ipSources = IP_FEEDS.filter((feed) => feed.downloads.length > 0).map(ipSource);
-  return catalogueOf([...cveSources(), ...advisorySources(), ...enrichmentSources(), ...ipSources]);
+  return catalogueOf([
+    ...cveSources(),
+    ...advisorySources(),
+    ...publisherSources(),
+    ...enrichmentSources(),
+    ...ipSources,
+  ]);
 }

@@ -55,7 +55,7 @@ export function advise(situation: Situation): Advice {
   }
   for (const flaw of advice.leaves) {
     const end = isInKev(flaw) ? lastAffected(flawsAt(advice.to, timeline).get(flaw)!, advice.to) : undefined;
-    if (end !== undefined) return { ...NO_ADVICE, beyond: { flaw, version: end } };
+    if (end !== undefined) return { ...NO_ADVICE, beyond: { flaw, version: end.replaceAll("_", " ") } };
   }
   return advice;
 }
@@ -121,7 +121,10 @@ function pastExploited(
   const ends = exploited.filter(({ fix }) => !isRelease(fix, scheme))
     .flatMap((found) => found.fix || (lastAffected(found, version) ?? []));
   const named = ends.length > 0 ? releasesInOrder(namedFixes(timeline.flaws), scheme) : [];
-  const next = ends.flatMap((end) => named.find((release) => isNewer(release, end, scheme)) ?? []);
+  // No record ties it to this flaw, so it is no ground for a move to another major release.
+  const follows = (release: string, end: string): boolean =>
+    isNewer(release, end, scheme) && numbersOf(release, scheme)[0] === numbersOf(end, scheme)[0];
+  const next = ends.flatMap((end) => named.find((release) => follows(release, end)) ?? []);
   return releasesInOrder([...exploited.map(({ fix }) => fix), ...next], scheme).at(-1);
 }
 

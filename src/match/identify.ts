@@ -29,13 +29,12 @@ const FIREFOX = /^(?:mozilla )?firefox(?: v?[\d.]+)?$/i;
 export function identify(pkg: Package, context: MatchContext): Identity {
   const identity = identifyWithAliases(pkg, context);
   if (pkg.key.kind !== "product") return identity;
-  if (!isUnchecked(identity)) {
-    const incomplete = pkg.namedBy === "text" ? nearlyEmpty(context.index, identity.candidates, pkg) : undefined;
-    return incomplete ? { ...identity, incomplete } : identity;
-  }
-  if (identity.reason !== "unknown_product") return identity;
-  const guessed = pkg.namedBy === "text" || pkg.vendor === "*" ? identifyByGuess(pkg, context) : undefined;
-  return guessed ?? identifyAsListed(pkg, context) ?? identity;
+  const found = isUnchecked(identity) && identity.reason === "unknown_product"
+    ? identifyByGuess(pkg, context) ?? identifyAsListed(pkg, context) ?? identity
+    : identity;
+  if (isUnchecked(found) || pkg.namedBy !== "text") return found;
+  const incomplete = nearlyEmpty(context.index, found.candidates, pkg);
+  return incomplete ? { ...found, incomplete } : found;
 }
 
 /** Tools make CPE names up. Where no record has one, the component's own words may still name it. */
@@ -111,7 +110,8 @@ function namesOf(pkg: Package, index: ProductIndex): Package[] {
       const aliases = [...vendors.size > 0 ? vendors : [""]]
         .flatMap((each) => reading.names.flatMap((name) => index.aliases(each, name)));
       for (const alias of aliases) add(...alias);
-      if (aliases.length > 0 || reading.edition) break;
+      const isProduct = reading.names.some((name) => index.named(name).some((each) => vendors.has(each.vendor)));
+      if (aliases.length > 0 || reading.edition || isProduct) break;
     }
   }
   return names;
@@ -120,6 +120,7 @@ function namesOf(pkg: Package, index: ProductIndex): Package[] {
 /** When the vendor makes no such product, it may be missing, or just not the one that the sources name. */
 function identifyByGuess(pkg: Package, context: MatchContext): Identity | undefined {
   const { vendor, product } = pkg;
+  if (pkg.namedBy !== "text" && vendor !== "*") return undefined;
   // Python's `redis` is a library, whether or not an advisory names it.
   if (ecosystemOfLanguage(vendor) ?? formatInVersion(pkg)) return undefined;
   const anyOwner = isNoVendor(vendor) || vendorNameKey(vendor) === vendorNameKey(plainWords(product).join(" "));

@@ -14,9 +14,12 @@ const SILENT_YEARS = 5;
 
 /** Why a clean result under this name would prove nothing, if it would not. */
 export function nearlyEmpty(index: ProductIndex, candidates: Candidate[], pkg: Package): UncheckedCause | undefined {
-  const isSmall = candidates.every(({ key, rows }) => rows.length <= MOST_FLAWS && key.startsWith("maker|"));
+  // KEV's "Chromium V8" has dozens of flaws, and none but the exploited ones.
+  const isOnlyInKev = candidates.every(({ rows }) => rows.every(([, [claim]]) => claim?.source === "kev"));
+  const isSmall = isOnlyInKev ||
+    candidates.every(({ key, rows }) => rows.length <= MOST_FLAWS && key.startsWith("maker|"));
   const flaws = new Set(isSmall ? candidates.flatMap(({ rows }) => rows.map(([id]) => id)) : []);
-  if (flaws.size === 0 || flaws.size > MOST_FLAWS) return undefined;
+  if (flaws.size === 0 || (flaws.size > MOST_FLAWS && !isOnlyInKev)) return undefined;
   const [, vendor = "", product = ""] = candidates[0]!.key.split("|");
   const name = productNameKeys(vendor, product).at(-1)!;
   const isLarger = (other: NamedProduct): boolean =>
@@ -26,7 +29,8 @@ export function nearlyEmpty(index: ProductIndex, candidates: Candidate[], pkg: P
   const larger =
     siblings.find(({ key }) => productNameKeys(vendor, key.split("|")[2]!).some((each) => each.startsWith(name))) ??
       index.named(nameKey(plainWords(pkg.product))).find((other) => other.whole && isLarger(other)) ??
-      siblings.slice(0, MOST_SIBLINGS).find((other) => hasTakenOver(index.rows(other.key)!.map(([id]) => id), flaws));
+      siblings.slice(0, MOST_SIBLINGS).find((other) => hasTakenOver(index.rows(other.key)!.map(([id]) => id), flaws)) ??
+      (isOnlyInKev ? siblings[0] : undefined);
   if (!larger) return undefined;
   return {
     reason: "no_data",

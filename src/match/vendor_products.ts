@@ -9,6 +9,7 @@ import { formatInVersion } from "./release.ts";
 import { candidatesOf } from "./vendor_version.ts";
 
 const MAX_ALIASES = 50;
+const RELEASE_IN_NAME = / (\d+\.\d+)$/;
 /** A name belongs to one vendor when that vendor has this share of the flaws filed under it. */
 const OWNERSHIP = 0.8;
 /** CPE files a library with no known vendor under its own name, so `curl_project:curl` is a Ruby gem. */
@@ -57,7 +58,7 @@ export function vendorCandidates(index: ProductIndex, pkg: Package, { exact = fa
       ? found.map((candidate) => ({ ...candidate, isBroader: candidates.length > 0, narrow: ofYear(year) }))
       : found;
     if (!edition) return [...candidates, ...ofRelease.map((candidate) => assuming(candidate, guess))];
-    const narrow = ofEdition(edition, { only: candidates.length > 0 });
+    const narrow = ofEdition(edition, { series: candidates.length > 0 ? `${parseInt(pkg.version)}.` : undefined });
     return [...candidates, ...found.map((candidate) => ({ ...candidate, edition, narrow }))];
   }
   return candidates;
@@ -73,10 +74,10 @@ function candidatesNamed(
   const prefixed = [...vendors].flatMap((vendor) => names.flatMap((name) => index.named(vendor + name)))
     .filter(({ vendor, key }) => vendor === "" && key.startsWith("maker|")).map(({ key }) => key);
   // `.NET 6.0` is a name of `.NET` only at that release.
-  const isOfRelease = ({ release }: NamedProduct): boolean =>
-    !release || `${pkg.listed.product} ${pkg.version}.`.includes(` ${release}.`);
+  const isOfRelease = (release: string | undefined): boolean =>
+    !release || `${pkg.listed.product}. ${pkg.version}.`.includes(` ${release}.`);
   const owned = new Set([
-    ...names.flatMap((name) => ownedBy(index.named(name).filter(isOfRelease), vendors)),
+    ...names.flatMap((name) => ownedBy(index.named(name).filter(({ release }) => isOfRelease(release)), vendors)),
     ...prefixed,
   ]);
   const direct = new Set(
@@ -93,7 +94,7 @@ function candidatesNamed(
     ...own.flatMap((key) => index.sameAs(key)).filter((key) => !owned.has(key) && !(isOneWay(key) && isInCpe())),
     ...names.flatMap((name) => projectOf(index.named(name), owned)),
   ];
-  const linked = new Set(others.filter((key) => !owned.has(key)));
+  const linked = new Set(others.filter((key) => !owned.has(key) && isOfRelease(RELEASE_IN_NAME.exec(key)?.[1])));
   const hasName = (key: string, among: string[]): boolean =>
     among.some((name) => index.named(name).some((each) => each.key === key));
   // `SQL Server 2019 (GDR)` is also `SQL Server 2019`, and so is its sibling `SQL Server 2019 (CU 29)`.
@@ -170,12 +171,19 @@ function suggestions(index: ProductIndex, product: string): string[] {
   return [...new Set(names)].slice(0, 3);
 }
 
-/** Where a flaw is described for this edition, what is said of the product in general is about the other editions. */
-export function ofEdition(edition: string, { only = false } = {}): (rules: Rule[]) => Rule[] {
+/**
+ * Where a flaw is described for this edition, what is said of the product in general is about the other editions. For
+ * an edition that also has a name of its own, it counts only if it names a fix in the installed `series`.
+ */
+export function ofEdition(edition: string, { series }: { series?: string } = {}): (rules: Rule[]) => Rule[] {
   return (rules) => {
     const own = rules.filter(({ claim }) => claim.edition === edition || claim.source === "site");
     if (own.length > 0) return own;
-    return rules.filter(({ claim }) => only ? claim.source === "kev" : claim.edition === undefined);
+    const general = rules.filter(({ claim }) => claim.edition === undefined);
+    if (series === undefined) return general;
+    return general.filter(({ claim, spans }) =>
+      claim.source === "kev" || spans.some(({ range }) => range.fixed?.startsWith(series))
+    );
   };
 }
 

@@ -57,6 +57,7 @@ const { dataset } = await buildDataset({
       range("acme:editor", "0.1", "0.2"),
     ]),
     nvd(13, [range("mozilla:firefox", undefined, "131.0.2"), range("mozilla:firefox_esr", undefined, "115.16.1")]),
+    nvd(32, [range("mozilla:firefox", undefined, "115.39.0"), range("mozilla:firefox", "116.0", "140.14.0")]),
     nvd(14, [range("fortinet:fortios", "7.0.0", "7.0.14")]),
     nvd(15, [range("jetbrains:webstorm", undefined, "2024.1"), range("jetbrains:pycharm", undefined, "2024.1")]),
     nvd(16, [range("jetbrains:webstorm", undefined, "2026.2")]),
@@ -73,6 +74,7 @@ const { dataset } = await buildDataset({
     nvd(55, [range("acme:lang", undefined, "3.15.0rc1")]),
     nvd(56, [range("acme:runner", undefined, "2.0")]),
     nvd(57, [range("acme:runner", "2.2", "2.3")]),
+    nvdCve("CVE-2012-0059", { matches: [cpeMatch("acme:proxy")] }),
     nvd(58, [range("acme:mail", undefined, "1.0")]),
     ...many(100, "acme:mail_server"),
   ]),
@@ -158,12 +160,15 @@ verdicts("a patched system", [
   ["acme|branched|22.1R1", 21, "affected 22.6R2.3"],
   ["acme|default|22.7R2.3", 22, "affected 22.7R2.4"],
   ["acme|default|22.7R2.5", 22, "clear"],
+  ["acme|proxy|2.0.3", "CVE-2012-0059", "undecided"],
+  ["acme|proxy|1.0.1", "CVE-2012-0059", "affected"],
   ["acme|solved|7.0.5", 28, "affected 7.0.14"],
 ]);
 
 verdicts("versions", [
   ["Mozilla|Firefox|115.15.0esr", 13, "affected 115.16.1"],
   ["Mozilla|Firefox|115.16.1esr", 13, "clear"],
+  ["Mozilla|Firefox|115.16.1esr", 32, "affected 115.39.0"],
   ["Palo Alto Networks|PAN-OS|10.2.9-h1", 23, "affected 10.2.9-h19"],
   ["Palo Alto Networks|PAN-OS|10.2.9-h19", 23, "clear"],
   ["Juniper|Junos|22.4R2.8", 24, "affected 22.4R2-S2"],

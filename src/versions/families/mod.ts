@@ -12,6 +12,7 @@ import { jetbrains } from "./jetbrains.ts";
 import { junos } from "./junos.ts";
 import { mysql } from "./mysql.ts";
 import { panOs } from "./pan_os.ts";
+import { sharePoint } from "./sharepoint.ts";
 import { vmware } from "./vmware.ts";
 import { windows } from "./windows.ts";
 
@@ -31,6 +32,7 @@ const FAMILIES: Family[] = [
   junos,
   mysql,
   panOs,
+  sharePoint,
   vmware,
   windows,
 ];

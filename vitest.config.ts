@@ -12,7 +12,7 @@ export default defineConfig({
     }],
   },
   // Node 20 has no `using` declarations.
-  oxc: { target: "node20" },
+  oxc: { target: "node20", jsx: { runtime: "automatic", importSource: "preact" } },
   test: {
     globalSetup: "test/support/global_setup.ts",
     server: { deps: { inline: ["@oakserver/oak"] } },

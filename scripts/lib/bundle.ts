@@ -58,6 +58,8 @@ export async function bundle(outDir: string, { addon, entry = "src/main.ts" }: B
     platform: "node",
     format: "esm",
     target: "es2023",
+    jsx: "automatic",
+    jsxImportSource: "preact",
     mainFields: ["module", "main"],
     // The client's main entry would add its network transports.
     alias: { "@libsql/client": "@libsql/client/sqlite3" },

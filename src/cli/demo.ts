@@ -10,12 +10,14 @@ import { buildSnapshot } from "../builder/mod.ts";
 import { starterFiles } from "../platform/mod.ts";
 import { generateKeyPair } from "../snapshot/mod.ts";
 import { importSnapshot, prepareDataDir, readPosition, readTrustedKeys, trustKey, untrustKey } from "../store/mod.ts";
+import { keepDemoSystems, LATE_SOURCES } from "./demo_site.ts";
 import { auditKey } from "./key.ts";
 import { type Address, listenOption, serve } from "./serve.ts";
+import { openSite } from "./site/open.ts";
 import { workFolder } from "./work_folder.ts";
 
 export function addDemo(parent: Command): void {
-  parent.command("demo").description("build a small demo snapshot and serve it")
+  parent.command("demo").description("serve a small demo snapshot, with a dozen made-up systems")
     .option("--data <dir>", "keep the demo's data in this directory (default: a temporary one)")
     .addOption(listenOption())
     .action(demo);
@@ -25,7 +27,13 @@ async function demo(flags: { data?: string; listen: Address }): Promise<void> {
   using temporary = flags.data === undefined ? workFolder(temporaryHome()) : undefined;
   const data = flags.data ?? join(temporary!.path, "data");
   await prepareDataDir(data);
+  if (!(await readPosition(data)).live) {
+    await installDemoSnapshot(data, { without: LATE_SOURCES });
+    await keepDemoSystems(data);
+  }
   const counts = await installDemoSnapshot(data);
+  // Opening the site judges it, so that the first page already shows what this snapshot changed.
+  await (await openSite(data))[Symbol.asyncDispose]();
   const issued = await createKey(data, { plan: "pro", slots: "unlimited", name: "demo", role: "admin" });
   await auditKey(data, "key_created", issued);
   process.stdout.write(
@@ -45,7 +53,7 @@ function temporaryHome(): string {
 }
 
 /** Takes the starter sources through the real pipeline. The signing key never leaves memory. */
-async function installDemoSnapshot(data: string): Promise<string> {
+async function installDemoSnapshot(data: string, { without }: { without?: RegExp } = {}): Promise<string> {
   const [{ live, highestSequence }, formerKeys] = [await readPosition(data), await readTrustedKeys(data)];
   if (live ? !live.demo : formerKeys.length > 0) {
     const message =
@@ -55,6 +63,7 @@ async function installDemoSnapshot(data: string): Promise<string> {
   using work = workFolder(data);
   const sources = join(work.path, "starter");
   for (const [name, content] of starterFiles()) {
+    if (without?.test(name)) continue;
     await mkdir(dirname(join(sources, name)), { recursive: true });
     await writeFile(join(sources, name), content);
   }
@@ -85,6 +94,7 @@ Open ${url}/ in a browser, or try:
   ${curl} '${url}/api/v1/cve/CVE-2021-44228'
   ${curl} '${url}/api/v1/cve?cisa_kev=true&limit=3'
   ${curl} '${url}/api/v1/ip/feed?limit=3'
+  ${curl} '${url}/api/v1/findings?cisa_kev=true&group=flaw&limit=3'
   ${curl} '${url}/api/v1/scan' -H 'Content-Type: application/json' -d '${scan}'
 
 Press Ctrl-C to stop.

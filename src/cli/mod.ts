@@ -19,6 +19,7 @@ import { addScan } from "./scan.ts";
 import { addServe } from "./serve.ts";
 import { addDecision } from "./site/decision.ts";
 import { addFindings } from "./site/findings.ts";
+import { addReport } from "./site/report.ts";
 import { addSystems } from "./site/systems.ts";
 import { addBuild } from "./snapshot_build.ts";
 import { addDiff } from "./snapshot_diff.ts";
@@ -41,7 +42,7 @@ function createProgram(): Command {
   for (const add of [addDemo, addInit, addServe, addStatus, addDoctor, addHealth, addCollect, addScan, addCve, addIp]) {
     add(program);
   }
-  for (const add of [addSystems, addFindings, addDecision]) add(program);
+  for (const add of [addSystems, addFindings, addDecision, addReport]) add(program);
   const snapshot = program.command("snapshot").description("make, check and install snapshots");
   for (const add of [addKeygen, addFetch, addBuild, addVerify, addDiff, addPublish, addStoreCommands]) add(snapshot);
   for (const add of [addTrust, addKey, addBlocklist, addAllow, addBackup, addWorker]) add(program);

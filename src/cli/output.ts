@@ -13,7 +13,7 @@ const LOG_DRAIN_MS = 2000;
 
 let log: Writable | undefined;
 
-type Content = string | Uint8Array | AsyncIterable<string | Uint8Array>;
+type Content = string | Uint8Array | Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
 
 function writeFailure(target: string, cause: unknown): RedoubtError {
   // The system's message ends with the call and its path, which may be that of a temporary file.

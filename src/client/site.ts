@@ -38,6 +38,7 @@ export function siteOnServer(client: ApiClient): SiteService {
     overview: (query) => ask("overview", overviewSchema, { query }),
     findings: (query) => ask("findings", findingsSchema, { query: { ...query, format: "json" } }),
     findingsCsv: async (query) => [await client.download("findings", { ...query, format: "csv" }).catch(named)],
+    report: async (query) => [await client.download("report", query).catch(named)],
     decisions: (query) => ask("decisions", listOf(decisionRowSchema), { query }),
     decide: (request) => ask("decisions", decisionRowSchema, { method: "POST", body: JSON.stringify(request) }),
     endDecision: (id) => ask(`decisions/${id}`, z.undefined(), { method: "DELETE" }),

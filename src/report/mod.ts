@@ -1,5 +1,6 @@
 /** A scan in each format, and the gates of `--fail-on`. */
 import { csvReport } from "./csv.ts";
+import { scanHtml } from "./html/scan.tsx";
 import { type Report, terminalSafeJson } from "./report.ts";
 import { sarifReport } from "./sarif.ts";
 import { tableReport } from "./table.ts";
@@ -7,7 +8,8 @@ import { tableReport } from "./table.ts";
 export { answerOf, unreadRows, withReadingNotes } from "./answer.ts";
 export { type Condition, CONDITIONS, failures } from "./fail_on.ts";
 export { atLeast, onlyFixed } from "./filters.ts";
-export type { Report } from "./report.ts";
+export { siteHtml } from "./html/site.tsx";
+export { type Report, terminalSafeJson } from "./report.ts";
 export { findingsCsv } from "./site_csv.ts";
 export { decisionsTable, findingsTable, siteSummary, swapLines, systemLines, systemsTable } from "./site_table.ts";
 export { summaryLine } from "./summary.ts";
@@ -19,5 +21,6 @@ export const FORMATS = {
   json: ({ outcome, failed }: Report): string => terminalSafeJson({ ...outcome, failed }),
   csv: csvReport,
   sarif: sarifReport,
+  html: scanHtml,
 };
 export type Format = keyof typeof FORMATS;

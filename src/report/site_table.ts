@@ -24,11 +24,15 @@ const RATING: Column<Rated>[] = [
   ["SEVERITY", (row) => row.malicious ? "MALICIOUS" : severityOf(row)],
   ["EXPLOIT", ({ cisa_kev, has_exploit }) => cisa_kev ? "KEV" : has_exploit ? "public" : "-"],
 ];
-const SYSTEMS: Column<Pick<FlawGroup, "systems" | "system_names">> = ["SYSTEMS", namesOf];
+const SYSTEMS: Column<Pick<FlawGroup, "systems" | "system_names">> = ["SYSTEMS", systemNames];
 
-function namesOf({ systems, system_names }: Pick<FlawGroup, "systems" | "system_names">): string {
+export function systemNames({ systems, system_names }: Pick<FlawGroup, "systems" | "system_names">): string {
   const names = system_names.slice(0, 3).map(short);
   return names.join(", ") + (systems > names.length ? ` and ${systems - names.length} more` : "");
+}
+
+export function scopeWords({ system, tag }: { system?: string; tag?: string }): string {
+  return [system, tag && `tag ${tag}`].filter(Boolean).join(", ") || "the whole site";
 }
 
 const day = (time: string | undefined): string => time?.slice(0, 10) ?? "";
@@ -61,6 +65,9 @@ export function systemLines(system: SystemDetail): string[] {
   return [
     systemsTable([system]),
     parts,
+    system.end_of_life.filter(({ ended }) => ended).map(({ product, cycle, date }) =>
+      `Support for ${product} ${cycle} has ended${date ? ` on ${date}` : ""}.`
+    ),
     undecidedLines(system.undecided_flaws, { all: true }),
     uncheckedLines(system.unchecked_components, { all: true }),
     [`Judged with snapshot ${system.judged_with}. "redoubt findings --system NAME" lists its findings.`],
@@ -111,7 +118,7 @@ export function decisionsTable(decisions: DecisionRow[]): string[] {
     ["DECISION", ({ decision_id }) => decision_id],
     ["ID", ({ id }) => id],
     ["PACKAGE", (row) => short([row.package, row.version].filter(Boolean).join(" "))],
-    ["WHERE", ({ system, tag }) => [system, tag && `tag ${tag}`].filter(Boolean).join(", ") || "the whole site"],
+    ["WHERE", scopeWords],
     ["STATUS", ({ status }) => status],
     ["FINDINGS", ({ findings }) => findings],
     ["EXPIRES", ({ expires }) => day(expires)],
@@ -128,7 +135,7 @@ export function siteSummary(overview: Omit<Overview, "trend">): string {
   if (systems === 0) return "No kept system is in this scope, so nothing was judged.";
   const notes = [
     malicious > 0 && `${malicious} malicious`,
-    `${cisa_kev} in KEV`,
+    overview.has_kev_data ? `${cisa_kev} in KEV` : "KEV status unknown",
     unverified > 0 && `${unverified} unverified`,
   ];
   return `${count(systems, "system")}${stale_systems > 0 ? ` (${stale_systems} stale)` : ""}: ` +

@@ -28,6 +28,7 @@ export function newJudging(edit: Edit, { id: snapshot, manifest }: Snapshot): Ju
   const { sources, coverage, sequence, content_digest, built_at: builtAt } = manifest;
   const sum = (counts: Record<string, number>): number => Object.values(counts).reduce((a, b) => a + b, 0);
   const contents = Object.fromEntries([
+    ["kev", Number(!lackedSignals(manifest).includes("kev"))],
     ...sources.filter(({ rolling }) => !rolling).map(({ id, records }) => [`source ${id}`, records]),
     ...Object.entries(coverage?.spaces ?? {}).map(([space, counts]) => [`space ${space}`, sum(counts)]),
     ...Object.entries(coverage?.nvd_years ?? {}).map(([year, records]) => [`year ${year}`, records]),

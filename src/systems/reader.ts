@@ -121,6 +121,7 @@ export class SiteReader {
         compareValues(a.name, b.name)
       ),
       judged_with: state.judging?.snapshot ?? null,
+      has_kev_data: state.judging?.contents.kev !== 0,
       judged_at: state.judging ? isoOf(state.judging.at) : null,
     };
   }

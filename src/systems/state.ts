@@ -108,7 +108,7 @@ export interface Judging {
   builtAt: string;
   program: string;
   at: number;
-  /** How many records the snapshot had of each source, ecosystem, release and year. */
+  /** How many records the snapshot had of each source, ecosystem, release and year. `kev` is 1 if it had KEV data. */
   contents: Record<string, number>;
 }
 

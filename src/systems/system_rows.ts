@@ -49,10 +49,15 @@ export function systemRow({ state, staleBefore }: View, system: System, parts: P
 export function systemDetail(view: View, system: System, parts: Part[] = system.parts): SystemDetail {
   const notes = packagesOf(parts).map(({ notes }) => notes);
   const warnings = new Set([...parts, ...notes].flatMap(({ warnings = [] }) => warnings));
+  // Each package of a distribution gives that distribution's date.
+  const endings = new Map(
+    notes.flatMap(({ end_of_life = [] }) => end_of_life).map((row) => [JSON.stringify(row), row]),
+  );
   return {
     ...systemRow(view, system, parts),
     unchecked_components: [...notes.flatMap(({ unchecked = [] }) => unchecked), ...parts.flatMap(unreadRows)],
     undecided_flaws: notes.flatMap(({ undecided = [] }) => undecided).sort((a, b) => +b.cisa_kev - +a.cisa_kev),
+    end_of_life: [...endings.values()],
     warnings: [...warnings].slice(0, MAX_WARNINGS),
     judged_with: view.state.judging!.snapshot,
   };

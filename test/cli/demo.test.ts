@@ -30,9 +30,13 @@ test("the demo's printed requests work, its data is marked, and it leaves nothin
     { cve_id: "CVE-2021-44228", cvss_score: 10, cisa_kev: true },
     { data: { length: 3 } },
     { data: { length: 3 } },
+    { data: { length: 3 } },
     { results: expect.arrayContaining([expect.objectContaining({ cve_id: "CVE-2014-0160", patched_in: "1.0.1g" })]) },
   ]);
   expect(demo.output()).toContain("DEMO DATA");
+  expect(await ask(demo, "/overview")).toMatchObject({ systems: 12, stale_systems: 1, findings: { triaged: 1 } });
+  expect((await ask(demo, "/events?type=flaw.new")).data)
+    .toContainEqual(expect.objectContaining({ id: "CVE-2024-3400", system_names: ["edge-firewall"] }));
   expect(await ask(demo, "/status")).toMatchObject({ stale: false, snapshot: { demo: true } });
   expect((await demo.stop("SIGINT")).status).toBe(0);
   expect(readdirSync(TMPDIR)).toEqual([]);
@@ -42,7 +46,7 @@ test("the demo runs again in its own directory, trusting only its newest key", a
   const data = ["--data", join(tempDir(), "data")];
   await (await start(["demo", ...LISTEN, ...data])).stop();
   const demo = await start(["demo", ...LISTEN, ...data]);
-  expect((await ask(demo, "/status")).snapshot).toMatchObject({ sequence: 2, signer_trusted: true });
+  expect((await ask(demo, "/status")).snapshot).toMatchObject({ sequence: 3, signer_trusted: true });
   expect(JSON.parse((await run(["trust", "list", "--json", ...data])).stdout)).toHaveLength(1);
   await demo.stop();
 });

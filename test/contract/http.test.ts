@@ -145,6 +145,7 @@ describe("watching", () => {
       "/ip/{ip}",
       "/openapi.json",
       "/overview",
+      "/report",
       "/scan",
       "/scan/consent",
       "/scan/sbom",

@@ -9,10 +9,12 @@ import {
   flawGroupSchema,
   listOf,
   overviewSchema,
+  reportQuerySchema,
   scopeQuerySchema,
   upgradeGroupSchema,
 } from "../../model/mod.ts";
 import { findingsCsv } from "../../report/mod.ts";
+import { reportFile } from "../../systems/mod.ts";
 import { readQuery } from "../input.ts";
 import { JobQueue } from "../queue.ts";
 import { json, Refused, text } from "../reply.ts";
@@ -41,12 +43,24 @@ export function findingRoutes(context: SiteContext): Route[] {
       }
       return await exports.run(async () => {
         const rows = await (await readSite(context, call)).findingsFor(query);
-        if (rows.total > MAX_CSV_ROWS) {
-          const message = `The export would have ${rows.total} rows, and the limit is ${MAX_CSV_ROWS}. ` +
-            'Add a filter or a group, or run "redoubt findings --format csv --data DIR" on the appliance.';
-          throw new Refused(422, "too_many_findings", message);
-        }
+        requireExportable(rows);
         return text(await paced(inParts(findingsCsv(rows.from(0), query.group))), "text/csv");
+      });
+    }),
+    siteRoute("GET /report", {
+      role: "read",
+      id: "getReport",
+      summary: "One self-contained file on the site: what is new, what is urgent and what to upgrade",
+      query: reportQuerySchema,
+      answer: ["text/html", "text/csv", z.looseObject({})],
+    }, (call) => {
+      const query = readQuery(reportQuerySchema, call.url);
+      return exports.run(async () => {
+        const warnings = await context.appliance.current()?.warnings() ?? [];
+        const reader = await readSite(context, call);
+        if (query.format === "csv") requireExportable(reader.findings({ ...query, state: "open" }));
+        const parts = await paced(inParts(await reportFile(reader, query, { warnings })));
+        return query.format === "json" ? json(parts) : text(parts, `text/${query.format}`);
       });
     }),
     siteRoute("GET /overview", {
@@ -70,6 +84,13 @@ export function findingRoutes(context: SiteContext): Route[] {
       return json(JSON.stringify(reader.envelope(await context.site.events.read(query), query)));
     }),
   ];
+}
+
+function requireExportable({ total }: { total: number }): void {
+  if (total <= MAX_CSV_ROWS) return;
+  const message = `The export would have ${total} rows, and the limit is ${MAX_CSV_ROWS}. ` +
+    'Add a filter or a group, or run "redoubt findings --format csv --data DIR" on the appliance.';
+  throw new Refused(422, "too_many_findings", message);
 }
 
 function* inParts(lines: Iterable<string>): Work<Uint8Array<ArrayBuffer>[]> {

@@ -40,7 +40,7 @@ async function findings({ format, ...flags }: Flags & { format: string }, comman
   ]);
 }
 
-function writeAll(pieces: Iterable<string | Uint8Array>): void {
+export function writeAll(pieces: Iterable<string | Uint8Array>): void {
   const lines: string[] = [];
   const flush = (): void => void process.stdout.write(lines.splice(0).join(""));
   for (const piece of pieces) {

@@ -5,8 +5,9 @@ import { type Command, Option } from "commander";
 import type { RunningAppliance } from "../../appliance/mod.ts";
 import { codeOf, type Log, RedoubtError } from "../../base/mod.ts";
 import { readCertificates, webUrl } from "../../io/mod.ts";
-import { openInstalled, requireDataDir } from "../../store/mod.ts";
-import { type Actor, DEFAULT_STALE_AFTER_MS, keepUp, Site } from "../../systems/mod.ts";
+import type { Warning } from "../../model/mod.ts";
+import { type Installed, openInstalled, requireDataDir } from "../../store/mod.ts";
+import { type Actor, DEFAULT_STALE_AFTER_MS, keepUp, Site, type SiteOptions } from "../../systems/mod.ts";
 import { parseDuration, warn } from "../common.ts";
 
 export interface SiteFlags {
@@ -57,27 +58,27 @@ export function serveSite(
 /** It has been judged with the live snapshot by the time this returns, beside a running server or not. */
 export async function openSite(
   data: string,
-  { staleAfter }: SiteFlags = {},
-): Promise<{ site: Site } & AsyncDisposable> {
+  { staleAfter, now }: SiteFlags & Pick<SiteOptions, "now"> = {},
+): Promise<{ site: Site; warnings(): Promise<Warning[]> } & AsyncDisposable> {
   await requireDataDir(data);
-  let installed: Promise<Awaited<ReturnType<typeof openInstalled>> | undefined> | undefined;
+  let installed: Promise<Installed | undefined> | undefined;
+  const live = (): Promise<Installed | undefined> =>
+    installed ??= openInstalled(data).catch((error) => {
+      if (codeOf(error) !== "no_snapshot") throw error;
+      return undefined;
+    });
   const site = new Site(data, {
     staleAfterMs: staleAfter,
+    now,
     onWarning: warn,
-    async snapshot() {
-      const live = await (installed ??= openInstalled(data).catch((error) => {
-        if (codeOf(error) !== "no_snapshot") throw error;
-        return undefined;
-      }));
-      return live && { ...live, [Symbol.dispose]() {} };
-    },
+    snapshot: () => live().then((snapshot) => snapshot && { ...snapshot, [Symbol.dispose]() {} }),
   });
   const close = async (): Promise<void> => {
     await site.close();
     (await installed?.catch(() => undefined))?.[Symbol.dispose]();
   };
   await site.catchUp().catch((error) => close().then(() => Promise.reject(error)));
-  return { site, [Symbol.asyncDispose]: close };
+  return { site, warnings: async () => (await live())?.warnings ?? [], [Symbol.asyncDispose]: close };
 }
 
 /** Who runs this command. A bare container may have no name for its user. */

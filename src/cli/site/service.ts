@@ -6,6 +6,7 @@ import { codeOf, quote, RedoubtError } from "../../base/mod.ts";
 import { siteOnServer } from "../../client/mod.ts";
 import { type List, type SiteService, slotOfSystem } from "../../model/mod.ts";
 import { findingsCsv } from "../../report/mod.ts";
+import { reportFile } from "../../systems/mod.ts";
 import { jsonOption } from "../common.ts";
 import { addDataOrServer, type DataOrServer, dataOrServer, type DataOrServerOptions } from "../data_or_server.ts";
 import { commandUser, openSite, type SiteFlags, staleAfterOption } from "./open.ts";
@@ -50,6 +51,7 @@ export async function siteAt(source: DataOrServer, flags: SiteFlags = {}): Promi
     overview: async (query) => await (await site.read()).overview(query),
     findings: (query) => site.read().then(async (reader) => reader.page(await reader.findingsFor(query), query)),
     findingsCsv: async (query) => findingsCsv((await (await site.read()).findingsFor(query)).from(0), query.group),
+    report: async (query) => await reportFile(await site.read(), query, { warnings: await opened.warnings() }),
     decisions: (query) => site.read().then((reader) => reader.page(reader.decisions(query), query)),
     decide: async (request) => (await site.decide([request], actor))[0]!,
     endDecision: (id) => site.endDecision(id, actor),

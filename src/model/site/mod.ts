@@ -3,5 +3,6 @@ export * from "./decisions.ts";
 export * from "./events.ts";
 export * from "./findings.ts";
 export * from "./lists.ts";
+export * from "./report.ts";
 export * from "./service.ts";
 export * from "./systems.ts";

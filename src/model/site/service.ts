@@ -2,6 +2,7 @@ import type { Inventory } from "../inventory.ts";
 import type { DecisionRequest, DecisionRow, DecisionsQuery } from "./decisions.ts";
 import type { FindingRow, FindingsQuery, FlawGroup, UpgradeGroup } from "./findings.ts";
 import type { List } from "./lists.ts";
+import type { ReportQuery } from "./report.ts";
 import type { Overview, ScopeQuery, SystemDetail, SystemRow, SystemsQuery } from "./systems.ts";
 
 /** What a command asks of a site. A data directory and a server give the same answers. */
@@ -14,6 +15,7 @@ export interface SiteService extends AsyncDisposable {
   findings(query: FindingsQuery): Promise<List<FindingRow | FlawGroup | UpgradeGroup>>;
   /** Every row, in pieces. */
   findingsCsv(query: FindingsQuery): Promise<Iterable<string | Uint8Array>>;
+  report(query: ReportQuery): Promise<Iterable<string | Uint8Array>>;
   decisions(query: DecisionsQuery): Promise<List<DecisionRow>>;
   decide(request: DecisionRequest): Promise<DecisionRow>;
   endDecision(id: number): Promise<void>;

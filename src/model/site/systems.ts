@@ -57,6 +57,7 @@ export type SystemRow = z.infer<typeof systemSchema>;
 export const systemDetailSchema = systemSchema.extend({
   unchecked_components: scanResponseSchema.shape.unchecked,
   undecided_flaws: scanResponseSchema.shape.undecided.unwrap(),
+  end_of_life: scanResponseSchema.shape.end_of_life.unwrap(),
   warnings: z.array(z.string()),
   judged_with: z.string().describe("The id of the snapshot that this rests on"),
 });
@@ -116,6 +117,7 @@ export const overviewSchema = z.object({
   findings: findingCountsSchema,
   tags: z.array(z.object({ name: z.string(), systems: count })),
   judged_with: z.string().nullable(),
+  has_kev_data: z.boolean().describe("If not, which findings are in KEV is unknown"),
   judged_at: z.string().nullable(),
   trend: z.array(trendPointSchema).describe("The counts at the end of each day on which they changed"),
 });

@@ -1,5 +1,6 @@
 /** A jar need not state its group, so tools and people leave it out or guess it. */
 import type { ProductIndex } from "../dataset/mod.ts";
+import { isMalwareReport } from "../model/mod.ts";
 
 /** Plugins are named after what they wrap, such as `junit` and `git`. */
 const PLUGIN_GROUP = /jenkins|hudson/;
@@ -16,7 +17,10 @@ export function otherCoordinates(index: ProductIndex, name: string): { likeliest
     .filter(([group]) =>
       own.startsWith(`${group}.`) || group.startsWith(`${own}.`) || (isGuess && !isSibling(own, group))
     );
-  const libraries = groups.filter(([group]) => !PLUGIN_GROUP.test(group));
+  // Malware copies a real artifact's name under a group of its own.
+  const hasFlaws = (group: string): boolean =>
+    index.rows(`Maven|${group}:${artifact}`)!.some(([id]) => !isMalwareReport(id));
+  const libraries = groups.filter(([group]) => !PLUGIN_GROUP.test(group) && hasFlaws(group));
   const total = libraries.reduce((sum, [, advisories]) => sum + advisories, 0);
   const likeliest = libraries.find(([, advisories]) => advisories > total / 2)?.[0];
   const others = (likeliest ? libraries : groups).map(([group]) => group).filter((group) => group !== likeliest);

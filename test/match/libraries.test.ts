@@ -1,7 +1,16 @@
 /** What registries' advisories and packages' names leave unsaid. */
 import { expect, test } from "vitest";
 import { scanComponents } from "../../scripts/accuracy/scan.ts";
-import { asFiles, component, cve, osvPackage, osvRecord, outcome, overrideRecord } from "../support/advisories.ts";
+import {
+  asFiles,
+  cnaRecord,
+  component,
+  cve,
+  osvPackage,
+  osvRecord,
+  outcome,
+  overrideRecord,
+} from "../support/advisories.ts";
 import { coverageOf } from "../support/coverage.ts";
 import { buildDataset } from "../support/dataset.ts";
 
@@ -40,6 +49,9 @@ const { dataset } = await buildDataset(asFiles([
   overrideRecord(cve(15), [cpe("org.x.logging:log-core", "maven", { versionEndExcluding: "2.25.0" })]),
   flaw(16, "Maven", "unit:unit", "introduced 4.7, fixed 4.13.1"),
   flaw(17, "Maven", "org.jenkins-ci.plugins:git", "introduced 0, fixed 5.0"),
+  osvRecord("MAL-2024-1", [osvPackage("Maven", "io.evil:scribe", "introduced 0")]),
+  flaw(24, "npm", "@x/kit", "introduced 0, fixed 1.0.0"),
+  cnaRecord(cve(25), "X:Toolkit", [{ version: "0", lessThan: "2.0.0" }], { packageURL: "pkg:npm/%40x/kit" }),
   flaw(18, "Go", "x.io/pg/v5", "introduced 0, fixed 5.5.4"),
   flaw(19, "Go", "x.io/pg", "introduced 0"),
   flaw(20, "Go", "x.io/pg/pool", "introduced 0, fixed 1.1.0"),
@@ -88,6 +100,8 @@ test.each([
   ["Maven|org.x.logging:log-core|2.14.1", "14>2.15.0 15>2.25.0"],
   ["Maven|log-core|2.14.1", "14>2.15.0? 15>2.25.0?"],
   ["Maven|git|4.0", "version_not_comparable"],
+  ["Maven|scribe|8.0", "version_not_comparable"],
+  ["npm|@x/kit|1.5.0", "25>2.0.0"],
   ["unit|unit|4.12", "16>4.13.1"],
   ["Pub|dio|1.2.3+1", "22>1.2.3+2"],
   ["Pub|dio|1.2.3+2", "clear"],

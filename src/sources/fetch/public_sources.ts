@@ -143,6 +143,7 @@ function advisorySources(): CatalogueSource[] {
       files: ["main", "community"].map((part) => ({
         url: `https://dl-cdn.alpinelinux.org/alpine/v3.{20..23+}/${part}/x86_64/APKINDEX.tar.gz`,
         name: `v3.{n}-${part}-APKINDEX.tar.gz`,
+        keep: ["APKINDEX"],
       })),
     }),
   ];

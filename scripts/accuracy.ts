@@ -10,6 +10,7 @@ import { type Dataset, deriveIndexes, openDataset } from "../src/dataset/mod.ts"
 import { readInventory } from "../src/inventory/mod.ts";
 import { scanInventory } from "./accuracy/scan.ts";
 import { type Agreement, checkCases, checkEcosystems } from "./accuracy/answers.ts";
+import { takeCensus } from "./accuracy/census.ts";
 import { checkDebian } from "./accuracy/debian.ts";
 import { takeDistributionCensus } from "./accuracy/distributions.ts";
 import { type Checked, checkExpected } from "./accuracy/expected.ts";
@@ -22,7 +23,11 @@ const percent = (share: number): string => `${(100 * share).toFixed(2)}%`;
 
 function printAgreement(title: string, { expected, recall, precision, missed, extra }: Agreement): void {
   print(`${title}: ${expected} expected, recall ${percent(recall)}, precision ${percent(precision)}`);
-  for (const [label, lines] of Object.entries({ missed, extra })) {
+  printSome({ missed, extra });
+}
+
+function printSome(lists: Record<string, string[]>): void {
+  for (const [label, lines] of Object.entries(lists)) {
     for (const line of lines.slice(0, MAX_DIFFERENCES)) print(`  ${label}: ${line}`);
     if (lines.length > MAX_DIFFERENCES) print(`  and ${lines.length - MAX_DIFFERENCES} more ${label}`);
   }
@@ -45,6 +50,14 @@ const UPSTREAM_CHECKS: Record<string, Check> = {
   files: table("files/expected.tsv"),
   ecosystems: async (dataset, data) =>
     printAgreement("Ecosystems, against osv-scanner", await checkEcosystems(dataset, data)),
+  async census(dataset, data): Promise<void> {
+    const census = await takeCensus(dataset, data);
+    for (const [group, { total, affected, undecided, unchecked, clear }] of Object.entries(census)) {
+      const counts = `${undecided.length} undecided, ${unchecked.length} unchecked, ${clear.length} clear`;
+      print(`${group}: ${total} scanned, ${percent(affected.length / total)} findings, ${counts}`);
+      printSome(group === "Fix versions" ? { accused: affected } : { silent: clear });
+    }
+  },
   async debian(dataset, data): Promise<void> {
     const { withSources, bare } = await checkDebian(dataset, data);
     printAgreement("Debian 12 with source packages, against dpkg", withSources);

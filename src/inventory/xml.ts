@@ -5,7 +5,7 @@ import { requireAtMost, requireFewMarks } from "./limits.ts";
 
 const MAX_DEPTH = 512;
 /** Of those that are kept. */
-const MAX_ELEMENTS = 750_000;
+const MAX_ELEMENTS = 1_000_000;
 const MAX_TAGS = 6_000_000;
 
 export interface XmlElement {

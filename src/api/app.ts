@@ -1,27 +1,23 @@
 import { Application, type Middleware as OakMiddleware, Router } from "@oakserver/oak";
 import type { Keyring } from "../access/mod.ts";
-import { codeOf, messageOf } from "../base/mod.ts";
 import { consoleResponse } from "../console/mod.ts";
-import { DAMAGED_DATA } from "../dataset/mod.ts";
 import type { Handler } from "../platform/mod.ts";
 import { BodyReader } from "./body.ts";
 import { cveRoutes } from "./cve_routes.ts";
-import { damagedData, readiness } from "./data.ts";
+import { readiness } from "./data.ts";
 import { Guard } from "./guard.ts";
 import { HeldAnswers } from "./held_answers.ts";
 import { ipRoutes } from "./ip_routes.ts";
 import type { ServerLog } from "./log.ts";
 import { Metrics } from "./metrics.ts";
-import { type Context, type Middleware, oakHandler, sourceOf, type State } from "./oak.ts";
+import { type Context, type Middleware, oakHandler, type State } from "./oak.ts";
 import { openApiRoute } from "./openapi.ts";
-import { json, refusal, Refused, type Reply } from "./reply.ts";
+import { json, refusal, type Reply } from "./reply.ts";
 import { respond, UNMATCHED } from "./respond.ts";
 import { API_PREFIX, type Route } from "./route.ts";
 import { scanRoutes } from "./scan_routes.ts";
 import { siteRoutes } from "./site/mod.ts";
 import { statusRoutes, type Watched } from "./status_routes.ts";
-
-const MAX_URL_LENGTH = 4096;
 
 export interface ApiOptions extends Watched {
   log: ServerLog;
@@ -63,39 +59,20 @@ export function serveRoutes(routes: Route[], options: ServeOptions): Handler {
   const guard = new Guard(options.keyring);
   const router = new Router<State>();
   for (const route of [...routes, openApiRoute(routes)]) {
-    router.add(route.method, route.path, guard.middleware(route), answer(route, options.answers));
+    router.add(route.method, route.path, guard.middleware(route, answer(route, options.answers)));
   }
   for (const [path, probe] of Object.entries(options.probes)) {
     router.get(path, ({ state }) => Object.assign(state, { label: path, reply: probe() }));
   }
-  const chain = [respond(options), checkUrl, router.routes(), consoleFiles, unmatched(guard)];
+  const chain = [respond(options), router.routes(), consoleFiles, unmatched(guard)];
   const app = new Application<State>({ contextState: "empty", logErrors: false });
   return oakHandler(app.use(...chain as [OakMiddleware<State>]));
 }
 
-const checkUrl: Middleware = (context, next) => {
-  if (sourceOf(context).url.length > MAX_URL_LENGTH) {
-    throw new Refused(414, "url_too_long", `The URL is over ${MAX_URL_LENGTH} characters. Shorten it.`);
-  }
-  try {
-    // Left to itself, the router would decode the path twice, and throw at a stray percent sign.
-    context.routerPath = context.request.url.pathname;
-  } catch {
-    throw new Refused(400, "invalid_url", "The request's target and Host header do not make a URL.");
-  }
-  return next();
-};
-
-function answer(route: Route, answers: HeldAnswers): Middleware {
-  return async ({ state }) => {
-    try {
-      state.reply = answers.hold(await route.answer(state.call!), state.call!);
-    } catch (error) {
-      // Caught here so that the guard sees the status, which decides whether a credit is spent.
-      if (error instanceof Refused) state.reply = error.reply;
-      else if (codeOf(error) === DAMAGED_DATA) state.reply = damagedData(messageOf(error));
-      else throw error;
-    }
+function answer(route: Route, answers: HeldAnswers): (context: Context) => Reply | Promise<Reply> {
+  return ({ state }) => {
+    const call = state.call!, reply = route.answer(call);
+    return reply instanceof Promise ? reply.then((ready) => answers.hold(ready, call)) : answers.hold(reply, call);
   };
 }
 
@@ -115,15 +92,13 @@ const consoleFiles: Middleware = async (context, next) => {
 
 /** Under the API's prefix, only a valid key learns which routes exist. */
 function unmatched(guard: Guard): Middleware {
-  const requireKey = guard.middleware({ path: UNMATCHED, needs: "any_key", costsCredit: false });
-  return (context) => {
-    const allowed = new Set(context.matched?.flatMap(({ methods }) => methods));
-    const refuse = (): Reply =>
-      context.state.reply = allowed.size > 0
-        ? wrongMethod([...allowed])
-        : refusal(404, "unknown_route", `There is no such route. ${API_PREFIX}/openapi.json lists them.`);
-    return isApi(context) ? requireKey(context, () => Promise.resolve(refuse())) : refuse();
+  const refuse = ({ matched }: Context): Reply => {
+    const allowed = new Set(matched?.flatMap(({ methods }) => methods));
+    if (allowed.size > 0) return wrongMethod([...allowed]);
+    return refusal(404, "unknown_route", `There is no such route. ${API_PREFIX}/openapi.json lists them.`);
   };
+  const withKey = guard.middleware({ path: UNMATCHED, needs: "any_key", costsCredit: false }, refuse);
+  return (context, next) => isApi(context) ? withKey(context, next) : context.state.reply = refuse(context);
 }
 
 function wrongMethod(allowed: string[]): Reply {

@@ -1,10 +1,13 @@
 /** Who may call what: the middleware whose checks end in 401, 429 and 403, and which charges credits. */
 import { Buffer } from "node:buffer";
 import type { Account, Keyring } from "../access/mod.ts";
+import { codeOf, messageOf } from "../base/mod.ts";
+import { DAMAGED_DATA } from "../dataset/mod.ts";
 import { BURST_SECONDS, hasRole } from "../model/mod.ts";
+import { damagedData } from "./data.ts";
 import { FailedSignInLimiter } from "./failed_sign_ins.ts";
 import { type Context, type Middleware, sourceOf } from "./oak.ts";
-import { refusal, type Reply } from "./reply.ts";
+import { refusal, Refused, type Reply } from "./reply.ts";
 import type { Access, Call } from "./route.ts";
 
 export class Guard {
@@ -12,9 +15,9 @@ export class Guard {
 
   constructor(readonly keyring: Keyring) {}
 
-  /** Lets a request through only if its key may call `route`, and then leaves the call in the request's state. */
-  middleware(route: Access): Middleware {
-    return async (context, next) => {
+  /** Calls `answer` only if the request's key may call `route`. The call is then in the request's state. */
+  middleware(route: Access, answer: (context: Context) => Reply | Promise<Reply>): Middleware {
+    return async (context) => {
       const { state, params } = context;
       const request = sourceOf(context);
       state.label = route.path;
@@ -27,7 +30,13 @@ export class Guard {
       const refused = admit(route, state.call, state.now);
       if (refused) return state.reply = refused;
       try {
-        await next();
+        const reply = answer(context);
+        state.reply = reply instanceof Promise ? await reply : reply;
+      } catch (error) {
+        // A refusal's status decides whether a credit is spent.
+        if (error instanceof Refused) state.reply = error.reply;
+        else if (codeOf(error) === DAMAGED_DATA) state.reply = damagedData(messageOf(error));
+        else throw error;
       } finally {
         const status = state.reply?.status ?? 500;
         if (route.costsCredit) account.settleCredit(status < 300 || status === 404);

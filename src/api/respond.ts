@@ -3,12 +3,14 @@ import { randomBytes } from "node:crypto";
 import { freeBytes } from "../platform/mod.ts";
 import type { ServerLog } from "./log.ts";
 import type { Metrics } from "./metrics.ts";
-import { type Middleware, respondWith } from "./oak.ts";
+import { type Context, type Middleware, respondWith, sourceOf } from "./oak.ts";
 import { refusal, Refused, type Reply } from "./reply.ts";
 import type { Call } from "./route.ts";
 
 /** The label of every request that matches no route. */
 export const UNMATCHED = "unmatched";
+
+const MAX_URL_LENGTH = 4096;
 
 /** Any other method is logged as OTHER, since it is a client's text. */
 const METHODS = new Set(["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]);
@@ -22,6 +24,7 @@ export function respond({ metrics, log }: { metrics: Metrics; log: ServerLog }):
     state.now = Date.now();
     state.label = UNMATCHED;
     try {
+      checkUrl(context);
       await next();
     } catch (error) {
       state.reply = error instanceof Refused ? error.reply : internalError(error, { id, key: state.key, log });
@@ -43,6 +46,19 @@ export function respond({ metrics, log }: { metrics: Metrics; log: ServerLog }):
     const address = status >= 400 && status !== 404 ? request.ip : undefined;
     log.request({ id, method, route, status, ms, keyId: call?.account.record.id, code, address }, now);
   };
+}
+
+/** It is no middleware of its own, since each of those costs a lookup a few percent of its rate. */
+function checkUrl(context: Context): void {
+  if (sourceOf(context).url.length > MAX_URL_LENGTH) {
+    throw new Refused(414, "url_too_long", `The URL is over ${MAX_URL_LENGTH} characters. Shorten it.`);
+  }
+  try {
+    // Left to itself, the router would decode the path twice, and throw at a stray percent sign.
+    context.routerPath = context.request.url.pathname;
+  } catch {
+    throw new Refused(400, "invalid_url", "The request's target and Host header do not make a URL.");
+  }
 }
 
 function internalError(error: unknown, { id, key, log }: { id: string; key?: string; log: ServerLog }): Reply {

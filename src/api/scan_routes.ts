@@ -11,6 +11,7 @@ import {
   scanResponseSchema,
   scanSenderSchema,
 } from "../model/mod.ts";
+import { collectYoungGarbage } from "../platform/mod.ts";
 import { answerOf } from "../report/mod.ts";
 import { scan, type ScanLimits } from "../scan/mod.ts";
 import type { Body, BodyReader } from "./body.ts";
@@ -86,7 +87,10 @@ export function scanRoutes(
       });
     };
     try {
-      if (reading.isSmall(body.bytes)) return await small.run(() => job(SMALL_SCAN_LIMITS));
+      // Bun lets garbage grow in step with the indexes, so a run of scans would double the server's memory.
+      if (reading.isSmall(body.bytes)) {
+        return await small.run(() => job(SMALL_SCAN_LIMITS)).finally(collectYoungGarbage);
+      }
     } catch (error) {
       if (!(error instanceof Refused && error.reply.code === "too_many_findings")) throw error;
     }

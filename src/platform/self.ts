@@ -36,6 +36,11 @@ export function collectGarbage(): void {
   else (globalThis as { gc?: () => void }).gc?.();
 }
 
+/** Asks for a collection of the newest garbage, without waiting for it. Only Bun needs asking. */
+export function collectYoungGarbage(): void {
+  bun?.gc(false);
+}
+
 /** Smaller arrays are cheap to collect, and may be slices of a pool. */
 const FREE_FROM_BYTES = 8192;
 

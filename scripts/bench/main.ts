@@ -6,6 +6,7 @@ import { Argument, Command } from "commander";
 import { runScript } from "../lib/output.ts";
 import { measureAdvisories } from "./advisories.ts";
 import { measureChecksums } from "./checksums.ts";
+import { measureCollect } from "./collect.ts";
 import { measureBuild, measureImport, measureRestart, measureSwap } from "./lifecycle.ts";
 import { measureLimits } from "./limits.ts";
 import { watchMemory } from "./processes.ts";
@@ -17,7 +18,7 @@ import { soak } from "./soak.ts";
 import { measureSearch, measureThroughput } from "./throughput.ts";
 import { makeWorkloads } from "./workloads.ts";
 
-const PARTS = ["full", "tenth", "scan", "real"];
+const PARTS = ["full", "tenth", "scan", "collect", "real"];
 const SOAK_SECONDS = 600;
 
 const command = new Command("npm run bench --")
@@ -82,6 +83,8 @@ await runScript(async () => {
     if (part === "scan") {
       heading("1,000 real components, beside osv-scanner");
       await measureScan(site, peer);
+    } else if (part === "collect") {
+      await measureCollect(executable.redoubt, site.dir);
     } else if (part === "release") {
       heading("The full set, beside the released executable");
       await measureAgainstRelease(site, { released: released!, work, seconds });

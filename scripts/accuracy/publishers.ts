@@ -64,6 +64,9 @@ export async function publisherCensus(dataset: Dataset, folder: string, { every 
   return census;
 }
 
+/** What comes before 7.5.0 is another product. */
+const HAS_EARLIER_BUILD = /^\d+\.\d+\.0*[1-9]\d*(?:\.\d+)?$/;
+
 /** Lowers the last number that is not 0. */
 function justBefore(version: string): string {
   return version.replace(/0*([1-9]\d*)((?:\.0+)*)$/, (_, number, zeros) => `${number - 1}${zeros && ".9"}`);
@@ -72,7 +75,7 @@ function justBefore(version: string): string {
 async function microsoftCases(file: InputFile): Promise<Case[]> {
   const { products, vulnerabilities } = await readCvrf(file);
   return vulnerabilities.filter(({ id }) => id.startsWith("CVE-")).flatMap(({ id: cve, fixes }) =>
-    fixes.filter(({ subType, fixedBuild }) => subType === "Security Update" && /^\d+(?:\.\d+){2,3}$/.test(fixedBuild))
+    fixes.filter(({ subType, fixedBuild }) => subType === "Security Update" && HAS_EARLIER_BUILD.test(fixedBuild))
       .flatMap(({ productIds, fixedBuild: fixed }) =>
         productIds.map((id) => products.get(id) ?? "").filter((product) => !/Mariner|Azure Linux/.test(product))
           .map((product) => ({ component: { vendor: "Microsoft", product, version: justBefore(fixed) }, cve, fixed }))

@@ -1,8 +1,10 @@
 /** Finds the documents that a publisher has issued and the build was not given. */
 import { MICROSOFT, rowKey, warningText } from "../model/mod.ts";
+import { monthsPublishedBy } from "../sources/mod.ts";
 import type { BuildContext } from "./context.ts";
 
-export function putMissingDocuments({ facts, rows, warn }: BuildContext): void {
+/** `newestDate` is that of the newest source. NVD may have the flaws of a month whose updates are missing. */
+export function putMissingDocuments({ facts, rows, warn }: BuildContext, newestDate: string): void {
   const spaces = new Map<string, { published: Set<string>; held: Set<string> }>();
   for (const { data } of facts("documents")) {
     const all = spaces.get(data.space) ?? { published: new Set(), held: new Set() };
@@ -11,7 +13,8 @@ export function putMissingDocuments({ facts, rows, warn }: BuildContext): void {
     for (const id of data.held) all.held.add(id);
   }
   for (const [space, { published, held }] of spaces) {
-    const missing = [...published].filter((id) => !held.has(id)).sort();
+    const issued = space === MICROSOFT ? monthsPublishedBy(newestDate) : [...published];
+    const missing = issued.filter((id) => !held.has(id)).sort();
     if (missing.length === 0) continue;
     rows.put("naming", rowKey("missing", space), missing);
     warn(

@@ -53,7 +53,7 @@ export async function merge(
   const rows = new RowWriter(join(pool.dir, "last"));
   const context: BuildContext = { facts: (kind) => facts.all(kind), hasRecord: cves.has, rows, warn };
   finishAffected(merged.map(({ affected }) => affected), context);
-  putMissingDocuments(context);
+  putMissingDocuments(context, newestDate);
   for (const { id, data } of facts.all("lifecycle")) rows.put("lifecycle", id, data);
   await finishEnrichment(merged.map(({ enrichment }) => enrichment), context);
   for (const [id, score] of merged.flatMap(({ enrichment }) => enrichment.siteEpss)) epss.set(id, score);

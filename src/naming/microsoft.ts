@@ -4,10 +4,14 @@ import { vendorNameKey } from "./product_names.ts";
 const ARCHITECTURE =
   /\s(?:for\s)?\(?(?:(?:32|64)[- ]bit|x64|x86|arm64|arm(?= systems)|itanium)(?:-based)?(?:\s(?:systems|editions?))?\)?(?=\s|$)/gi;
 
+/** Words that only some of Microsoft's names for a product have. */
+const NEEDLESS =
+  /(?<=^SharePoint) Enterprise|(?<=^Office) LTSC|(?<=^365 Apps) for Enterprise|(?<=SQL Server) on Windows$/i;
+
 /** Without the vendor, marks, architecture and service pack, none of which changes which update fixes a product. */
 export function microsoftName(name: string): string {
   return name.replace(/\((?:r|tm)\)|[®™]/gi, "").replace(/[\s_,]+/g, " ").trim().replace(/^microsoft /i, "")
-    .replace(ARCHITECTURE, "").replace(/ (?:service pack |sp)\d\b/i, "");
+    .replace(ARCHITECTURE, "").replace(/ (?:service pack |sp)\d\b/i, "").replace(NEEDLESS, "");
 }
 
 /** Whether a product is Microsoft's, by its vendor or, where that is left out, by its name. */

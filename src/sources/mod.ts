@@ -13,6 +13,7 @@ export * from "./fetch/mod.ts";
 export type { InputFile, Sink, SourceFormat } from "./format.ts";
 export { type DiskFile, listFiles, walkFile } from "./input/mod.ts";
 export { type IpDeclarations, ipFormats, ipInputs, readIpDeclarations } from "./ip/mod.ts";
+export { monthsPublishedBy } from "./microsoft/mod.ts";
 
 /** Every format, in the order in which they are tried. What the operator says of a file outranks what it looks like. */
 export function allFormats(ip: IpInputs): SourceFormat[] {

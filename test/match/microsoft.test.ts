@@ -3,7 +3,7 @@ import { scanComponents } from "../../scripts/accuracy/scan.ts";
 import type { Dataset } from "../../src/dataset/mod.ts";
 import { cnaRecord, component, cve, outcome } from "../support/advisories.ts";
 import { buildDataset } from "../support/dataset.ts";
-import { cvrfFile } from "../support/publishers.ts";
+import { cvrfFile, lifecycleFile } from "../support/publishers.ts";
 
 const SERVER = "Windows Server 2019";
 const CLIENT = "Windows 10 Version 1809 for x64-based Systems";
@@ -36,7 +36,10 @@ const files = {
     ],
     11: [".NET 8.0|5000031|8.0.3", ".NET 6.0|5000032|6.0.28"],
     12: ["Microsoft 365 Apps for Enterprise for 64-bit Systems|Click to Run|https://example.test/releases"],
-    13: ["Microsoft .NET Framework 3.5 AND 4.8 on Windows Server 2019|5000041|2.0.50727.9 &amp; 4.8.04690.02"],
+    13: [
+      "Microsoft .NET Framework 3.5 AND 4.8 on Windows Server 2019|5000041|2.0.50727.9 &amp; 4.8.04690.02",
+      "Microsoft .NET Framework 4.8 on Windows Server 2016|5000042|4.8.4690.1",
+    ],
     0: [`${SERVER}|5000002|10.0.17763.500`],
   }),
   "2024-Apr.xml": cvrfFile("2024-Apr", { 14: [`${SERVER}|5000003|10.0.17763.600`] }),
@@ -76,8 +79,10 @@ test.each([
   ["Microsoft Edge|122.0.2365.106", "clear"],
   ["Microsoft .NET Runtime - 6.0.20 (x86)|48.83.63169", "11>6.0.28"],
   [".NET|8.0.3", "clear"],
+  [".NET 8.0 installed on Linux|8.0.2", "11>8.0.3"],
   ["Microsoft 365 Apps for enterprise - en-us|16.0.17328.20162", "version_not_comparable"],
   [".NET Framework|4.8.4644.0", "13>4.8.4690.2"],
+  [".NET Framework|4.8.4690.1", "version_not_comparable"],
   [".NET Framework 4.8|4.8.03761", "version_not_comparable"],
 ])("%s is %s", async (text, expected) => {
   expect(await outcome(dataset, `Microsoft Corporation|${text}`)).toBe(expected);
@@ -100,7 +105,7 @@ test("a fix with no build is undecided only for builds that lack a later month's
 
 test("the months that the snapshot lacks, and a build that names two products, are said aloud", async () => {
   const { warnings } = await scan("Windows|10.0.17763.600");
-  expect(warnings).toContainEqual(expect.stringContaining("of 2024-05 to 2024-12, 2024-02, 2016-04 to 2023-12,"));
+  expect(warnings).toContainEqual(expect.stringMatching(/of 2024-05 to \S+, 2024-02, 2016-04 to 2023-12,/));
   expect(warnings).toContainEqual(expect.stringContaining("Windows 10 Version 1809 or Windows Server 2019"));
 });
 
@@ -109,7 +114,7 @@ test("a document from before its Patch Tuesday does not stand for the month", as
     revised: "2024-05-03",
   });
   const { report } = await buildDataset({ ...files, "2024-May.xml": early });
-  expect(report.warnings).toContainEqual(expect.stringContaining("2024-05 to 2024-12"));
+  expect(report.warnings).toContainEqual(expect.stringContaining("of 2024-05 to "));
 });
 
 test("without Microsoft's updates, the CVE list is used under the release's name, and the scan says so", async () => {
@@ -129,4 +134,13 @@ test("one bad entry is reported, and a cut-off document fails the build", async 
     count: 1,
   }]);
   await expect(buildDataset({ "2024-Mar.xml": files["2024-Mar.xml"].slice(0, -200) })).rejects.toThrow("truncated");
+});
+
+test("a month is missing too when another source is newer than Microsoft's last document", async () => {
+  const later = {
+    ...lifecycleFile([{ name: "a", label: "A", cycles: ["1|true"] }]),
+    generated_at: "2025-02-12T00:00:00Z",
+  };
+  const { report } = await buildDataset({ "2024-Apr.xml": files["2024-Apr.xml"], "later.json": later });
+  expect(report.warnings).toContainEqual(expect.stringContaining("2024-05 to 2025-02"));
 });

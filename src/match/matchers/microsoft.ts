@@ -48,7 +48,10 @@ function matchWindows(pkg: Package, { role, build, version }: InstalledWindows, 
     warnings.push(
       ...own.length > 0 ? missingMonths(index) : [{ code: "no_microsoft_updates" as const, product: release }],
     );
-    const others = candidatesNamed([release], { ...pkg, version }, context);
+    // Records of plain "Windows Server" are about releases of their own day.
+    const others = candidatesNamed([release], { ...pkg, version }, context).filter(({ key }) =>
+      own.length === 0 || /\d/.test(key)
+    );
     return [...own, ...assumption ? others.map((other) => assuming(other, assumption)) : others];
   });
   // Under the name as sent lie the records of every release, and whatever the site says of it.

@@ -27,11 +27,11 @@ const EXCHANGE = new RegExp(
   `^exchange(?: server)?(?: 20\\d\\d| subscription edition| se)?${EDITIONS}(?: rtm| (?:cumulative update |cu ?)\\d+)?$`,
 );
 const SQL_SERVER = new RegExp(
-  `^sql server(?: 20\\d\\d(?: r2)?)?${EDITIONS}(?: rtm| gdr| cu ?\\d+| database engine(?: services)?)*$`,
+  `^sql server(?: 20\\d\\d(?: r2)?)?${EDITIONS}(?: rtm| gdr| cu ?\\d+| azure connect feature pack| database engine(?: services)?)*$`,
 );
 const OFFICE_PROGRAMS = "word|excel|outlook|powerpoint|access|publisher|onenote|visio|project";
 const OFFICE_EDITIONS =
-  "(?: (?:ltsc|professional|pro|plus|standard|home|and|&|business|student|personal|enterprise|proplus|apps|for|mui))*";
+  "(?: (?:professional|pro|plus|standard|home|and|&|business|student|personal|enterprise|proplus|apps|for|mui))*";
 
 const EXCHANGE_YEARS: Record<string, string> = { "14.3": "2010", "15.0": "2013", "15.1": "2016", "15.2": "2019" };
 const FIRST_EXCHANGE_SUBSCRIPTION = 2562;
@@ -63,7 +63,7 @@ const RECOGNISERS: [RegExp, Recogniser][] = [
       version: [major, isR2 ? 50 : 0, ...rest].join("."),
     };
   }],
-  [/^sharepoint(?: enterprise)?(?: server)?(?: 20\d\d| subscription edition)?(?: core)?$/, ({ numbers, version }) => {
+  [/^sharepoint(?: server| foundation)?(?: 20\d\d| subscription edition)?(?: core)?$/, ({ numbers, version }) => {
     const [major, , build] = numbers;
     if (build === undefined || (major !== 15 && major !== 16)) return undefined;
     if (major === 15) return { names: ["SharePoint Server 2013", "SharePoint Foundation 2013"], version };
@@ -71,17 +71,20 @@ const RECOGNISERS: [RegExp, Recogniser][] = [
     return { names: [`SharePoint Server ${release}`], version };
   }],
   [
-    /^edge(?: chromium(?:-based)?| webview2 runtime| stable| for business)?$/,
+    /^edge(?: chromium(?:-based)?| webview2 runtime|(?: extended)? stable| for business)?$/,
     ({ numbers, version }) =>
       numbers[0]! >= FIRST_CHROMIUM_EDGE ? { names: ["Edge"], otherNames: ["Edge Chromium"], version } : undefined,
   ],
-  [new RegExp(`^visual studio${EDITIONS}(?: build tools)?(?: 20\\d\\d)?${EDITIONS}$`), ({ numbers, version }) => {
-    const year = numbers.length === 3 ? STUDIO_YEARS[numbers[0]!] : undefined;
-    return year ? { names: [`Visual Studio ${year}`], version } : undefined;
-  }],
-  [/^\.net framework(?: 4[\d.]*)?$/, framework],
   [
-    /^(?:(asp\.net core)|(powershell)|\.net(?: core)?|windows desktop)(?: runtime| host)?(?: -)?(?: \d[\d.]*)?(?:-x\d\d| - shared framework| - windows server hosting)?$/,
+    new RegExp(`^visual studio${EDITIONS}(?: build tools)?(?: 20\\d\\d)?${EDITIONS}(?: version [\\d.]+)?$`),
+    ({ numbers, version }) => {
+      const year = numbers.length >= 3 ? STUDIO_YEARS[numbers[0]!] : undefined;
+      return year ? { names: [`Visual Studio ${year}`], version } : undefined;
+    },
+  ],
+  [/^\.net framework(?: (?:3\.5 and )?4[\d./]*)?(?: on .*)?$/, framework],
+  [
+    /^(?:(asp\.net core)|(powershell)|\.net(?: core)?|windows desktop)(?: runtime| host)?(?: -)?(?: \d[\d.]*)?(?:-x\d\d| - shared framework| - windows server hosting| installed on .*)?$/,
     dotnet,
   ],
   [

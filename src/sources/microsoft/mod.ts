@@ -10,7 +10,7 @@ import { monthOf, monthsPublishedBy } from "./months.ts";
 import { productsOf } from "./products.ts";
 import { type Month, statementsOf } from "./statements.ts";
 
-export { FIRST_MONTH, MONTH_NAMES } from "./months.ts";
+export { FIRST_MONTH, MONTH_NAMES, monthsPublishedBy } from "./months.ts";
 
 export const MSRC: SourceInfo = {
   id: "msrc",
@@ -35,9 +35,9 @@ const cvrf: SourceFormat = {
     for (const vulnerability of document.vulnerabilities) addVulnerability(vulnerability, { month, modified, sink });
     addNewWindowsBuilds(month, sink);
 
-    const published = monthsPublishedBy(modified);
-    const held = document.id.length === "2025-Mar".length ? published.filter((each) => each === released) : [];
-    const data = { space: MICROSOFT, published, held };
+    // An extra document, such as `2017-May-B`, does not stand for its month.
+    const isWhole = document.id.split("-").length === 2 && monthsPublishedBy(modified).includes(released);
+    const data = { space: MICROSOFT, published: [], held: isWhole ? [released] : [] };
     sink.add({
       kind: "documents",
       id: `msrc ${document.id}`,

@@ -42,12 +42,11 @@ export function productsOf(listing: string): Product[] {
   }
   const frameworks = /^\.NET Framework (.*?)(?: on .*)?$/.exec(name)?.[1];
   if (frameworks) {
-    const releases = (frameworks.match(/4\.[678](?:\.\d)?/g) ?? []).map((each) => each < "4.8" ? "4.7" : each);
+    // Some of the builds that are filed under 4.8.1 are those of 4.8.
+    const releases = (frameworks.match(/4\.[678](?:\.\d)?/g) ?? []).flatMap((each) =>
+      each < "4.8" ? "4.7" : [each, "4.8"]
+    );
     return [...new Set(releases)].map((release) => ({ name: `.NET Framework ${release}`, family: "other" }));
   }
-  return [{
-    name: name.replace(/^(SharePoint) (?:Enterprise )?Server/, "$1 Server").replace(/^(Office) LTSC/, "$1")
-      .replace(/^(365 Apps) for Enterprise$/, "$1").replace(/(?<=SQL Server) on Windows$/, ""),
-    family: "other",
-  }];
+  return [{ name, family: "other" }];
 }

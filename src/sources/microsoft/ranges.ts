@@ -4,7 +4,7 @@ import { compareNumbers } from "../../naming/mod.ts";
 import type { Build, Update } from "./builds.ts";
 import type { Product } from "./products.ts";
 
-export type Unfixed = Pick<Claim, "ranges" | "except" | "kb" | "note">;
+export type Unfixed = Pick<Claim, "ranges" | "except" | "unsure" | "kb" | "note">;
 
 const written = (build: Build): string => build.join(".");
 const ascending = (a: Update, b: Update): number =>
@@ -18,11 +18,13 @@ export function unfixedBuilds(product: Product, updates: Update[], serviced: Bui
   const sorted = updates.toSorted(ascending);
   const lineOf = LINES[product.family];
   if (lineOf) return byLine(sorted, { lineOf, serviced });
-  // .NET Framework has another build for each release of Windows, and a scan does not know which one it is on.
-  const fix = product.name.startsWith(".NET Framework")
-    ? sorted[0]!
-    : sorted.findLast(({ isPartial }) => !isPartial) ?? sorted.at(-1)!;
+  const fix = sorted.findLast(({ isPartial }) => !isPartial) ?? sorted.at(-1)!;
   const unfixed: Unfixed = { ranges: [{ fixed: written(fix.build) }], kb: fix.kb };
+  if (product.name.startsWith(".NET Framework") && compareNumbers(sorted[0]!.build, fix.build) < 0) {
+    // It has a build for each release of Windows, and a scan does not know which one it is on.
+    const between = [{ from: written(sorted[0]!.build), fixed: written(fix.build) }];
+    return [{ ...unfixed, except: between }, { unsure: between }];
+  }
   // A hotpatch has a lower build than the month's cumulative update. A build between the two has neither.
   const lower = product.family === "windows" ? sorted.filter(({ build }) => compareNumbers(build, fix.build) < 0) : [];
   if (lower.length > 0) unfixed.except = lower.map(({ build }) => ({ from: written(build), through: written(build) }));

@@ -120,18 +120,23 @@ export class Site {
     );
   }
 
-  request(server: Server, path: string, body?: string): Promise<Response> {
+  request(
+    server: Server,
+    path: string,
+    body?: string,
+    method = body === undefined ? "GET" : "POST",
+  ): Promise<Response> {
     const headers = {
       Authorization: `Bearer ${this.key}`,
       "Content-Type": "application/json",
       "Accept-Encoding": "identity",
     };
-    return fetch(server.url + path, { method: body === undefined ? "GET" : "POST", headers, body });
+    return fetch(server.url + path, { method, headers, body });
   }
 
   /** The text of an answer that must be a success. */
-  async text(server: Server, path: string, body?: string): Promise<string> {
-    const response = await this.request(server, path, body);
+  async text(server: Server, path: string, body?: string, method?: string): Promise<string> {
+    const response = await this.request(server, path, body, method);
     const text = await response.text();
     if (!response.ok) throw new Error(`${path} answered ${response.status}: ${text}`);
     return text;

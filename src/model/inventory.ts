@@ -78,3 +78,10 @@ export interface Inventory {
 export function echoOf({ listed }: Package): { slug: string; version: string } {
   return { slug: listed.slug ?? listed.product, version: listed.version ?? "" };
 }
+
+/** All of a component that its verdicts rest on, in a fixed order: not where a copy of it was found. */
+export function withoutPlaces(listed: Component): Component {
+  const { vendor, product, version, slug, distro, purl, purls, cpe, cpes, source, source_version, module } = listed;
+  const judged = { vendor, product, version, slug, distro, purl, purls, cpe, cpes, source, source_version, module };
+  return judged satisfies Record<Exclude<keyof Component, "bom_refs" | "locations" | "hosts">, unknown>;
+}

@@ -3,7 +3,8 @@ import type { Dataset } from "../dataset/mod.ts";
 import { ReleaseHints } from "../match/mod.ts";
 import { byUrgency, type Inventory, type Package, type UncheckedCause, type Warning } from "../model/mod.ts";
 import { endingsOf } from "./end_of_life.ts";
-import { type PackageResult, type ScanContext, scanPackage } from "./package_result.ts";
+import type { PackageResult, ScanContext } from "./package_result.ts";
+import { packageScanner } from "./recent_results.ts";
 import type { ScanResult } from "./result.ts";
 import { warningsFor } from "./snapshot_warnings.ts";
 import { Vulnerabilities } from "./vulnerabilities.ts";
@@ -48,6 +49,7 @@ export function* scanning(
   warningsFor(packages, warnings).forEach(warn);
   if (packages.length === 0) warn({ code: "no_components" });
 
+  const scanPackage = packageScanner(dataset, context);
   const spent: ScanLimits = { findings: 0, comparisons: 0 };
   let previous: number | undefined;
   for (const position of inOrderOfName(packages)) {
@@ -57,7 +59,7 @@ export function* scanning(
       continue;
     }
     previous = position;
-    const own = scanPackage(pkg, context);
+    const own = scanPackage(pkg);
     causes[position] = own.unchecked;
     own.warnings.forEach(warn);
     add(result, pkg, own);

@@ -1,6 +1,6 @@
 /** Replaces or removes one part of a system. */
 import { groupBy, quote, RedoubtError, type Work } from "../base/mod.ts";
-import { type Component, folded, type Inventory, type Package, warningText } from "../model/mod.ts";
+import { type Component, folded, type Inventory, type Package, warningText, withoutPlaces } from "../model/mod.ts";
 import { contextOf } from "../scan/mod.ts";
 import type { Edit } from "./edit.ts";
 import { findingFor, isOpenIn } from "./history.ts";
@@ -57,7 +57,7 @@ export function* preparePart(edit: Edit, judge: PackageJudge, upload: Upload): W
   const kept = new Map<string, KeptPackage>();
   const judged = new Map<KeptPackage, Judged>();
   for (const pkg of packages) {
-    const [listed, context] = [withoutPlaces(pkg), contextFor(pkg)];
+    const [listed, context] = [sharedPartOf(pkg), contextFor(pkg)];
     const identity = identityOf(listed, context);
     if (kept.has(identity)) continue;
     const own = installed.get(identity) ?? edit.state.packages.get(identity) ??
@@ -137,24 +137,11 @@ export function setParts(edit: Edit, system: System, parts: Part[]): Difference 
   return { opened: onlyIn(has, had), closed: onlyIn(had, has) };
 }
 
-/** What judging rests on. Where a copy was found, and syft's id for it, differ on every host. */
-function withoutPlaces({ listed }: Package): Component {
-  const { vendor, product, version, slug, distro, purl, purls, cpe, cpes, source, source_version } = listed;
+/** Where a copy was found, and syft's id for it, differ from host to host. */
+function sharedPartOf({ listed }: Package): Component {
   const plain = (text: string): string => text.replace(/(?<=[?&])package-id=[^&#]*&?/, "").replace(/[?&]$/, "");
-  const more = purls && [...new Set(purls.map(plain))];
-  return {
-    vendor,
-    product,
-    version,
-    slug,
-    distro,
-    purl: purl && plain(purl),
-    purls: more,
-    cpe,
-    cpes,
-    source,
-    source_version,
-  };
+  const { purl, purls } = listed;
+  return withoutPlaces({ ...listed, purl: purl && plain(purl), purls: purls && [...new Set(purls.map(plain))] });
 }
 
 function requireRoom({ state }: Edit, system: System | undefined, old: Part | undefined): void {

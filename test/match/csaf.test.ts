@@ -29,6 +29,7 @@ const advisories = [
     "Drive M34 (part numbers DRVP34*)|<= 3.4",
     "Drive M34 (part numbers DRVP34*)|3.2|known_not_affected",
   ]),
+  csafFile(12, "Plotter", ["Plotter|0.91"]),
   csafFile(9, VENDOR, ["Meter|<=serial number 24061"]),
   cnaRecord(cve(5), "Acme Automation:Logic 5580", [{ version: "0", lessThan: "99" }]),
   cnaRecord(cve(10), "Acme Automation:Logic 5580", [{ version: "0", lessThan: "30" }]),
@@ -62,6 +63,7 @@ test.each([
   ["Acme|DRVP342020|V3.3", "8"],
   ["Acme|DRVP342020|V3.2", "clear"],
   ["Acme|Meter|1.0", "version_not_comparable"],
+  ["Plotter|Plotter|0.91", "12"],
   ["Other|Logic 5580|34.011", "unknown_product"],
 ])("%s is %s", async (text, expected) => {
   expect(await outcome(dataset, text)).toBe(expected);

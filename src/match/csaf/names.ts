@@ -41,7 +41,7 @@ const hasDigit = ({ text }: Word): boolean => /\d/.test(text);
 /** Such as a catalogue number. */
 const isCode = (word: Word): boolean => hasDigit(word) && /[a-z]/.test(word.text) && word.text.length >= 5;
 
-/** `vendorWords` are left out where the name opens with them. */
+/** `vendorWords` are left out where the name opens with them, unless they are all of it. */
 export function readName(text: string, vendorWords: ReadonlySet<string>): Name {
   const [, written = "", models] = /^(.*?)(?: \[([^[\]]*)\])?$/s.exec(text)!;
   const words: Word[] = [];
@@ -58,6 +58,7 @@ export function readName(text: string, vendorWords: ReadonlySet<string>): Name {
     const at = words.push({ text: word, isAside }) - 1;
     if (token.includes("/")) { for (const each of token.split("/")) alternatives.set(squash(each), [at, at]); }
   }
+  if (words.length === 0 && vendorWords.size > 0) return readName(text, new Set());
   const runs: Runs = new Map();
   for (let start = 0; start < words.length; start++) {
     for (let end = start, run = ""; end < Math.min(words.length, start + LONGEST_RUN); end++) {

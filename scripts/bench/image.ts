@@ -19,8 +19,8 @@ export const PEERS_OFFLINE = {
   TRIVY_SKIP_VERSION_CHECK: "true",
 };
 
-function output(command: string, args: string[], input?: string): Buffer {
-  return execFileSync(command, args, { input, maxBuffer: 2 ** 30 });
+function output(command: string, args: string[]): Buffer {
+  return execFileSync(command, args, { maxBuffer: 2 ** 30 });
 }
 
 /** The files under `from`, as a tar that has them under `to`. */
@@ -40,8 +40,11 @@ function debianLayer(dir: string): Buffer {
   const paths = new Set([...files, ...lists.map((file) => `/var/lib/dpkg/info/${file}`)].map((path) => path.slice(1)));
   mkdirSync(join(dir, "var/lib/dpkg"), { recursive: true });
   writeFileSync(join(dir, "var/lib/dpkg/status"), entries.join(""));
-  const args = ["-c", "--no-recursion", "--ignore-failed-read", "-C", "/", "-T", "-", "-C", dir, "var/lib/dpkg/status"];
-  return output("tar", args, [...paths].join("\n"));
+  // Given as input, so long a list would hang on Deno, which reads no output until it has written all of that.
+  const list = join(dir, "files.txt");
+  writeFileSync(list, [...paths].join("\n"));
+  const sources = ["-C", "/", "-T", list, "-C", dir, "var/lib/dpkg/status"];
+  return output("tar", ["-c", "--no-recursion", "--ignore-failed-read", ...sources]);
 }
 
 /** Uncompressed, the lowest first. The Go programs are gofmt, and osv-scanner for its size and its modules. */

@@ -124,8 +124,11 @@ async function measureKept(
     while (!isDone(await status())) await setTimeout(20);
   };
   const before = (await status()).snapshot.id;
-  await Promise.all([swap(), until(({ snapshot }) => snapshot.id !== before)]);
+  // The command ends only after the judging.
+  const swapped = swap();
+  await Promise.race([swapped, until(({ snapshot }) => snapshot.id !== before)]);
   const [ours, wait] = await withLookups(site, server, () => until(({ systems }) => systems.judged_with !== before));
+  await swapped;
   compare("judging them after a swap", { ours, baseline, unit: "ms", atMost: 100 });
   single("the longest wait of a lookup meanwhile", { value: wait, unit: "ms" });
   single("open findings", { value: (await ask<{ findings: { open: number } }>("/overview")).findings.open, unit: "" });

@@ -7,6 +7,7 @@ import { runScript } from "../lib/output.ts";
 import { measureAdvisories } from "./advisories.ts";
 import { measureChecksums } from "./checksums.ts";
 import { measureCollect } from "./collect.ts";
+import { measureFleet } from "./fleet.ts";
 import { measureBuild, measureImport, measureRestart, measureSwap } from "./lifecycle.ts";
 import { measureLimits } from "./limits.ts";
 import { watchMemory } from "./processes.ts";
@@ -23,9 +24,10 @@ const SOAK_SECONDS = 600;
 
 const command = new Command("npm run bench --")
   .addArgument(
-    new Argument("[part...]", "what to measure").choices([...PARTS, "release", "checksums", "advisories"]).default(
-      PARTS,
-    ),
+    new Argument("[part...]", "what to measure").choices([...PARTS, "release", "fleet", "checksums", "advisories"])
+      .default(
+        PARTS,
+      ),
   )
   .option(
     "--work <dir>",
@@ -34,7 +36,7 @@ const command = new Command("npm run bench --")
   )
   .option("--seconds <n>", "the length of each round of load", Number, 1)
   .option("--peer <path>", "the osv-scanner program", "osv-scanner")
-  .option("--released <path>", "the executable of an earlier release, for the part named release")
+  .option("--released <path>", "the executable of an earlier release, for the parts named release and fleet")
   .option("--stress", "after the real part, try the limits and soak for ten minutes")
   .option("--keep", "keep each part's snapshots and data directory")
   .parse();
@@ -42,7 +44,9 @@ const { work, seconds, peer, released, keep, stress: withStress } = command.opts
   { work: string; seconds: number; peer: string; released?: string; keep?: boolean; stress?: boolean }
 >();
 const parts = command.processedArgs[0] as string[];
-if (parts.includes("release") && !released) command.error("The part named release needs --released.");
+if (parts.some((part) => ["release", "fleet"].includes(part)) && !released) {
+  command.error("The parts named release and fleet need --released.");
+}
 mkdirSync(work, { recursive: true });
 const { executable, deno } = await makePrograms(work);
 
@@ -88,6 +92,8 @@ await runScript(async () => {
     } else if (part === "release") {
       heading("The full set, beside the released executable");
       await measureAgainstRelease(site, { released: released!, work, seconds });
+    } else if (part === "fleet") {
+      await measureFleet(site, { released: released!, work });
     } else if (part === "advisories") {
       heading("200,000 reports of malware and 10,000 VEX documents, beside a quarter of each");
       await measureAdvisories(site, work);

@@ -13,6 +13,9 @@ export const MAX_BODY_BYTES = 8 * MIB;
 /** Both as sent and as unpacked. */
 export const MAX_FILE_BYTES = 32 * MIB;
 
+/** Most hosts' inventories are smaller. Larger bodies are kept apart, so that these never wait behind one. */
+export const SMALL_BODY_BYTES = MIB / 2;
+
 /** How long the rest of a body that is too large is read and thrown away. */
 const DISCARD_MS = 500;
 
@@ -26,6 +29,8 @@ type Upload = Pick<Call, "request" | "account">;
 /** There is one for the server, so that all routes share its budget. */
 export class BodyReader {
   readonly #budget = new MemoryBudget({ total: 64 * MIB, perKey: 32 * MIB }, "large bodies are being sent");
+  /** A timer makes a whole fleet send at once. */
+  readonly #smallBudget = new MemoryBudget({ total: 160 * MIB, perKey: 128 * MIB }, "bodies are being sent");
   /** The size of a file is known only once it is unpacked, so one at a time may be outside the budget. */
   readonly #unpacking = new JobQueue(1, "files are being unpacked");
 
@@ -58,9 +63,10 @@ export class BodyReader {
       const message = `This route does not take that Content-Encoding. Send the body uncompressed.`;
       throw new Refused(415, "unsupported_encoding", message);
     }
-    const share = this.#budget.open(account.record.id);
+    const declared = Number(request.headers.get("content-length") ?? NaN);
+    const share = (declared <= SMALL_BODY_BYTES ? this.#smallBudget : this.#budget).open(account.record.id);
     try {
-      if (Number(request.headers.get("content-length")) > maxBytes) throw tooLarge(maxBytes);
+      if (declared > maxBytes) throw tooLarge(maxBytes);
       const chunks = counted(arriving(request, this.timeoutMs), share);
       const bytes = await readAtMost(chunks, maxBytes, () => tooLarge(maxBytes));
       return { bytes, share, [Symbol.dispose]: () => share.resize(0) };

@@ -14,7 +14,7 @@ import {
 import { collectYoungGarbage } from "../platform/mod.ts";
 import { answerOf } from "../report/mod.ts";
 import { scan, type ScanLimits } from "../scan/mod.ts";
-import type { Body, BodyReader } from "./body.ts";
+import { type Body, type BodyReader, SMALL_BODY_BYTES } from "./body.ts";
 import { liveSnapshot, requirePart, requirePinned } from "./data.ts";
 import type { HeldAnswers } from "./held_answers.ts";
 import { readQuery, validate } from "./input.ts";
@@ -28,8 +28,6 @@ import { checkedComponents, fileReader } from "./uploaded_inventory.ts";
 /** The slot that a key's SBOMs share when they name no system. It is too short to be anyone's fingerprint. */
 const SHARED_SBOM_SLOT = "sbom";
 
-/** Larger bodies queue apart, so that an everyday scan never waits behind one. */
-const LARGE_BODY_BYTES = 512 * 1024;
 const SMALL_SCANS_AT_ONCE = 3;
 const LARGE_SCANS_AT_ONCE = 1;
 
@@ -51,7 +49,7 @@ interface Reading {
 function requestReading(call: Call, bodies: BodyReader): Reading {
   return {
     receive: () => bodies.read(call),
-    isSmall: (bytes) => bytes.length <= LARGE_BODY_BYTES,
+    isSmall: (bytes) => bytes.length <= SMALL_BODY_BYTES,
     open(bytes): ReturnType<Reading["open"]> {
       const document = parseBody(bytes);
       return { ...validate(scanSenderSchema, document), inventory: () => paced(readRequest(document)) };

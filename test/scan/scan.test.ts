@@ -145,3 +145,12 @@ test("any components give a well-formed answer that accounts for each", async ()
     { seed: 1, numRuns: 400 },
   );
 });
+
+test("a package that was judged before is reported with this scan's hosts, and by this scan's release", async () => {
+  const on = (host, ...others) =>
+    scanComponents(dataset, [{ vendor: "dpkg", product: "widget", version: "1.0-1", hosts: [host] }, ...others]);
+  const base = (version) => ({ vendor: "dpkg", product: "base-files", version });
+  expect((await on("a", base("12.4"))).results).toMatchObject([{ cve_id: cve(6), hosts: ["a"] }]);
+  expect((await on("b", base("12.4"))).results).toMatchObject([{ cve_id: cve(6), hosts: ["b"] }]);
+  expect((await on("c", base("11.1"))).results).toEqual([]);
+});

@@ -67,6 +67,32 @@ asRoot("on a full disk an import is refused, and a server still starts with a wh
   expect(await says()).toBe("v2");
 }, 120_000);
 
+asRoot("on a full disk an upload is refused, and what was kept stays", async () => {
+  const disk = await smallDisk();
+  const { key } = JSON.parse((await disk.run("init", "--trust", publicKeyFile(), "--json")).stdout);
+  await disk.run("snapshot", "import", (await makeSnapshot(1)).file);
+  let server = await disk.serve();
+  const call = (path, init = {}) =>
+    fetch(`${server.url}/api/v1${path}`, { ...init, headers: { authorization: `Bearer ${key}` } });
+  const upload = async (name, count) => {
+    const rows = Array.from({ length: count }, (_, index) => `npm,${name}-${index},1.0.0\n`);
+    return (await call(`/systems/${name}`, { method: "PUT", body: `vendor,product,version\n${rows.join("")}` })).status;
+  };
+  const kept = async () => (await (await call("/systems")).json()).data.map((each) => [each.name, each.components]);
+  expect(await upload("old", 3)).toBe(200);
+
+  for (const free of [0, 60]) {
+    disk.leave(free);
+    expect([await upload("old", 2000), await upload("new", 2000)]).toEqual([507, 507]);
+    expect(await kept()).toEqual([["old", 3]]);
+  }
+  await server.stop("SIGKILL");
+  disk.shell('rm "$0/filler"');
+  server = await disk.serve();
+  expect(await kept()).toEqual([["old", 3]]);
+  expect(await upload("new", 2000)).toBe(200);
+}, 120_000);
+
 asRoot("a disk that fills part-way through an import leaves no debris", async () => {
   const disk = await smallDisk();
   await disk.run("trust", "add", publicKeyFile());

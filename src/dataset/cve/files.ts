@@ -2,6 +2,7 @@ import { Buffer } from "node:buffer";
 import { join } from "node:path";
 import { FileWriter } from "../../io/mod.ts";
 import type { StoredCve } from "../../model/mod.ts";
+import { collectGarbage } from "../../platform/mod.ts";
 import type { Payload } from "../../snapshot/mod.ts";
 import { DerivedFile } from "../derived_file.ts";
 import { readPacked, writePacked } from "../packed.ts";
@@ -17,6 +18,9 @@ const COLUMNS = "cves.columns";
 const FINGERPRINTS = "cves.fingerprints";
 const TERMS = "cves.terms";
 
+/** Bun lets garbage grow with the machine's memory, and an import runs beside a server. */
+const ROWS_A_COLLECTION = 32_768;
+
 export function deriveCves(payload: Payload, dir: string): void {
   using answers = new FileWriter(join(dir, ANSWERS));
   const logos = new Map(Array.from(payload.rows("logo"), ([key, json]) => [key, JSON.parse(json) as string]));
@@ -30,8 +34,9 @@ export function deriveCves(payload: Payload, dir: string): void {
 /** Joins the two tables by walking both in key order. */
 function* cveRows(payload: Payload): Generator<CveRow> {
   const scores = payload.rows("epss");
-  let score = scores.next();
+  let [score, count] = [scores.next(), 0];
   for (const [id, json] of payload.rows("cve")) {
+    if (++count % ROWS_A_COLLECTION === 0) collectGarbage();
     while (!score.done && score.value[0] < id) score = scores.next();
     const epss = !score.done && score.value[0] === id ? Number(score.value[1]) : undefined;
     yield { id, record: JSON.parse(json) as StoredCve, epss };

@@ -1,4 +1,5 @@
 import { PackageURL } from "packageurl-js";
+import { memoize } from "../base/mod.ts";
 
 /** A package URL's parts, decoded. What it lacks is `""`. */
 export interface Purl {
@@ -13,7 +14,9 @@ export interface Purl {
 const DISTRO_TYPES = new Set(["deb", "rpm", "apk", "alpine"]);
 
 /** Undefined if the text is no package URL. A type's own rules are not enforced, since real tools break them. */
-export function parsePurl(text: string): Purl | undefined {
+export const parsePurl: (text: string) => Readonly<Purl> | undefined = memoize(parse, 2048);
+
+function parse(text: string): Purl | undefined {
   try {
     // The library reads qualifiers as a web form, where the plus of `1.2+dfsg` would be a space.
     const [type, namespace = "", name, version = "", query, subpath = ""] = PackageURL

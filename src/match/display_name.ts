@@ -1,6 +1,8 @@
 /** Turns a product's name, as an installer or a person writes it, into the names that the sources may have for it. */
+import { memoize } from "../base/mod.ts";
 import { nameKeys, squash, withoutAsides, wordsOf } from "../naming/mod.ts";
 
+const CACHED_NAMES = 5000;
 const DOTTED_VERSION = /(?:^|\s)(?:version\s|v)?\d+(?:\.\d+)+\S*/gi;
 const PLATFORM = /(?:^|\s)(?:x64|x86|x86_64|amd64|arm64|win(?:32|64)|(?:32|64)[ -]?bit|[a-z]{2}-[A-Z]{2})(?=\s|$)/g;
 const EDITIONS = new Map([
@@ -37,6 +39,16 @@ export function plainWords(product: string): string[] {
 
 /** The readings of a name, from the whole of it to the least that may still name the product. */
 export function readingsOf(product: string, vendors: ReadonlySet<string>): Reading[] {
+  return cachedReadings(`${[...vendors].join()} ${product}`);
+}
+
+/** A name is read for its aliases, by each matcher, and again for each guess. Vendors' keys hold no space or comma. */
+const cachedReadings = memoize((key: string) => {
+  const space = key.indexOf(" ");
+  return read(key.slice(space + 1), new Set(key.slice(0, space).split(",")));
+}, CACHED_NAMES);
+
+function read(product: string, vendors: ReadonlySet<string>): Reading[] {
   let words = plainWords(product);
   const readings: Reading[] = [{
     names: nameKeys([wordsOf(product), wordsOf(withoutAsides(product)), words], vendors),

@@ -19,8 +19,8 @@ export type RulesByFlaw = Map<string, RankedRule[]>;
 
 const compiled = new WeakMap<ProductRows, Map<Scheme, RulesByFlaw>>();
 
-/** The last merge, since an inventory often has many versions of one product. It goes when its rows do. */
-let merges = new WeakMap<ProductRows, { keys: string; flaws: RulesByFlaw }>();
+/** The last merge that began with these rows. A product's names are read together, and so leave the cache together. */
+const merges = new WeakMap<ProductRows, { keys: string; flaws: RulesByFlaw }>();
 
 export function rulesOf(candidates: Candidate[]): RulesByFlaw {
   const [first] = candidates;
@@ -29,7 +29,7 @@ export function rulesOf(candidates: Candidate[]): RulesByFlaw {
   const keys = candidates.map(({ key, scheme, isBroader }) => `${key}\n${scheme.name}${isBroader ? "+" : ""}`).join(
     "\n",
   );
-  if (merges.get(first.rows)?.keys !== keys) merges = new WeakMap([[first.rows, { keys, flaws: merge(candidates) }]]);
+  if (merges.get(first.rows)?.keys !== keys) merges.set(first.rows, { keys, flaws: merge(candidates) });
   return merges.get(first.rows)!.flaws;
 }
 

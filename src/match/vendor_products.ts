@@ -80,6 +80,7 @@ function candidatesNamed(
     ...names.flatMap((name) => ownedBy(index.named(name).filter(({ release }) => isOfRelease(release)), vendors)),
     ...prefixed,
   ]);
+  if (owned.size === 0) return [];
   const direct = new Set(
     names.flatMap((name) => index.named(name)).filter(({ isIndirect }) => !isIndirect).map(({ key }) => key),
   );

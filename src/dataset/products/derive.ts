@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { type Coverage, CSAF, isVendorSpace } from "../../model/mod.ts";
-import { nameKey, vendorNameKey, wordsOf } from "../../naming/mod.ts";
+import { nameKey, squash, vendorNameKey, wordsOf } from "../../naming/mod.ts";
 import type { Payload } from "../../snapshot/mod.ts";
 import { DictionaryWriter } from "./dictionary.ts";
 import { EndedReleases } from "./ended.ts";
@@ -9,7 +9,9 @@ import { VendorNames } from "./vendor_names.ts";
 export const FILE_STEM = "products";
 
 export function aliasKey(vendor: string, product: string): string {
-  return `alias|${vendorNameKey(vendor)}|${nameKey(wordsOf(product))}`;
+  // Every package of a scan is looked up here, and few names have what the slower way reads differently.
+  const name = /[&+(]|version/i.test(product) ? nameKey(wordsOf(product)) : squash(product);
+  return `alias|${vendorNameKey(vendor)}|${name}`;
 }
 
 /**

@@ -1,6 +1,10 @@
+import { memoize } from "../../base/mod.ts";
 import { generic, genericParts, numberingOf } from "../generic.ts";
 import { MAX_LENGTH, type Scheme } from "../scheme.ts";
 import { withoutNotes } from "./installer.ts";
+
+/** Records list the same versions again and again. */
+const CACHED_VERSIONS = 5000;
 
 /** The bounds of a range, as a record writes them. */
 interface Bounds {
@@ -45,7 +49,7 @@ export function vendorScheme(family: Family): VendorScheme {
     ...generic,
     family,
     parse: (text) => generic.parse(spell(text)),
-    parts: (text) => genericParts(spell(text)),
+    parts: memoize((text: string) => genericParts(spell(text)), CACHED_VERSIONS),
     numbering: (text, value) => family.numbering?.(spell(text)) ?? numberingOf(value),
   };
 }

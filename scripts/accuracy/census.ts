@@ -55,13 +55,24 @@ function isBelow(a: string, b: string): boolean {
   return order.compare(a.replace(/(?:\.0)+$/, ""), b.replace(/(?:\.0)+$/, "")) < 0;
 }
 
+/** A range of builds starts at a placeholder such as `10.0.0`, which no system has, so the build before its fix is used. */
+function inRange(start: string, fix: string): string {
+  const [, branch, revision] = /^(\d+\.\d+\.\d{4,})\.0*([1-9]\d*)$/.exec(fix) ?? [];
+  const last = `${branch}.${Number(revision) - 1}`;
+  return branch && isBelow(start, last) ? last : start;
+}
+
 /** The first version that an entry calls affected in plain numbers: a listed one, or the start or last of a range. */
 function affectedIn({ versions = [] }: Entry): string | undefined {
   return versions.flatMap(({ status, version = "", lessThan, lessThanOrEqual = "", changes }) => {
     if (status !== "affected" || changes) return [];
-    if (lessThan) return PLAIN.test(version) && PLAIN.test(lessThan) && isBelow(version, lessThan) ? version : [];
+    if (lessThan) {
+      return PLAIN.test(version) && PLAIN.test(lessThan) && isBelow(version, lessThan)
+        ? inRange(version, lessThan)
+        : [];
+    }
     return [lessThanOrEqual || version].filter((text) => PLAIN.test(text));
-  })[0];
+  }).find((version) => versions.every(({ lessThan }) => lessThan !== version));
 }
 
 function fixIn({ versions = [] }: Entry): string | undefined {
@@ -109,11 +120,12 @@ async function draw(data: string): Promise<Record<Group, Map<string, Sample>>> {
       add("CNAs' names", { vendor, product, version: affectedIn(entry) });
       add("Fix versions", { vendor, product, version: fixIn(entry) });
     }
-    for (const match of cna.cpeApplicability?.flatMap(({ nodes }) => nodes).flatMap(({ cpeMatch }) => cpeMatch) ?? []) {
-      const { vulnerable, criteria, versionStartIncluding: version, versionEndExcluding: lessThan } = match;
-      if (vulnerable && lessThan) {
-        addCpe(criteria, affectedIn({ versions: [{ status: "affected", version, lessThan }] }));
-      }
+    const matches = cna.cpeApplicability?.flatMap(({ nodes }) => nodes).flatMap(({ cpeMatch }) => cpeMatch) ?? [];
+    for (const { vulnerable, criteria, versionStartIncluding: version, versionEndExcluding: lessThan } of matches) {
+      const affected = vulnerable && lessThan && affectedIn({ versions: [{ status: "affected", version, lessThan }] });
+      // Microsoft may fix one flaw in two builds, one after the other.
+      const isFix = matches.some((other) => other.criteria === criteria && other.versionEndExcluding === affected);
+      if (affected && !isFix) addCpe(criteria, affected);
     }
     const { vendorProject: vendor, product } = kev.get(cve) ?? {};
     if (!vendor || !product) return;

@@ -30,11 +30,17 @@ export async function inSlot<T>(call: Call, fingerprint: string, job: () => Prom
   const claim = claimSlot(call, fingerprint);
   let result: T | undefined;
   try {
-    return result = await job();
+    return result = await refusingClientFaults(job);
+  } finally {
+    claim.settle(result !== undefined, Date.now());
+  }
+}
+
+export async function refusingClientFaults<T>(job: () => Promise<T>): Promise<T> {
+  try {
+    return await job();
   } catch (error) {
     const code = codeOf(error) ?? "";
     throw CLIENT_FAULTS.has(code) ? new Refused(422, code, messageOf(error)) : error;
-  } finally {
-    claim.settle(result !== undefined, Date.now());
   }
 }

@@ -1,6 +1,6 @@
 import type { Keyring } from "../access/mod.ts";
 import type { Appliance } from "../appliance/mod.ts";
-import { hasRole, type Status, statusSchema } from "../model/mod.ts";
+import { hasRole, type OwnKey, ownKeySchema, type Status, statusSchema } from "../model/mod.ts";
 import type { Site, SiteReader } from "../systems/mod.ts";
 import { provenanceOf } from "./data.ts";
 import type { Metrics } from "./metrics.ts";
@@ -39,8 +39,19 @@ export function statusRoutes({ appliance, keyring, site, certificateExpiry }: Wa
       if (served && served.id === status.snapshot?.id) call.provenance = provenanceOf(served, "id");
       const reader = await siteFor(call);
       const systems = reader && { judged_with: reader.judging?.snapshot ?? served?.id ?? null };
-      return json(JSON.stringify({ ...status, systems }));
+      return json(JSON.stringify({ ...status, lacks: served?.lacks.length ? served.lacks : undefined, systems }));
     },
+  }, {
+    ...common,
+    path: `${API_PREFIX}/key`,
+    needs: "any_key",
+    operation: {
+      id: "getKey",
+      summary: "The calling key's plan, role and balance",
+      answer: ownKeySchema,
+      statuses: [],
+    },
+    answer: (call) => json(JSON.stringify(ownKeyOf(call))),
   }, {
     ...common,
     path: "/metrics",
@@ -55,4 +66,17 @@ export function statusRoutes({ appliance, keyring, site, certificateExpiry }: Wa
       return { status: 200, body: text, headers: { "Content-Type": type } };
     },
   }];
+}
+
+function ownKeyOf({ account: { record, plan, creditsLeft }, isSandbox }: Call): OwnKey {
+  return {
+    id: record.id,
+    name: record.name,
+    plan: record.plan,
+    role: record.role ?? null,
+    sandbox: isSandbox,
+    rules: plan.rules,
+    ip_routes: !isSandbox && plan.feedPage > 0,
+    credits_remaining: Number.isFinite(creditsLeft) ? creditsLeft : null,
+  };
 }

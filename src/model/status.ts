@@ -41,6 +41,7 @@ export const statusSchema = z.object({
   imports: z.array(importEventSchema).describe("Recent events, newest first"),
   import_totals: z.record(z.string(), z.number().int()).describe("Events of each outcome, ever"),
   warnings: z.array(z.string()),
+  lacks: z.array(z.string()).optional().describe("kev, epss or both, if the snapshot was built without them"),
   systems: z.object({
     judged_with: z.string().nullable().describe("The id of the snapshot that the kept systems' findings rest on"),
   }).optional().describe("Only for a key that has a role"),

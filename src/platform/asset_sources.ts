@@ -46,6 +46,8 @@ function consoleScript(): NamedFile[] {
     bundle: true,
     minify: true,
     format: "iife",
+    // A mod.ts also leads to modules that need Node. They must resolve, and "sideEffects" in package.json drops them.
+    platform: "node",
     target: "es2022",
     jsx: "automatic",
     jsxImportSource: "preact",

@@ -143,6 +143,7 @@ describe("watching", () => {
       "/ip/blocklist",
       "/ip/feed",
       "/ip/{ip}",
+      "/key",
       "/openapi.json",
       "/overview",
       "/report",

@@ -2,6 +2,7 @@
 import { codeOf, messageOf } from "../../base/mod.ts";
 import { Refused } from "../reply.ts";
 import type { Route } from "../route.ts";
+import { assetListRoute } from "./asset_list.ts";
 import { decisionRoutes } from "./decisions.ts";
 import { findingRoutes } from "./findings.ts";
 import type { SiteContext } from "./site_route.ts";
@@ -18,7 +19,13 @@ const STATUS_OF_FAULT: Record<string, number> = {
 };
 
 export function siteRoutes(context: SiteContext): Route[] {
-  return [...systemRoutes(context), ...findingRoutes(context), ...decisionRoutes(context)].map((route) => ({
+  const routes = [
+    ...systemRoutes(context),
+    assetListRoute(context),
+    ...findingRoutes(context),
+    ...decisionRoutes(context),
+  ];
+  return routes.map((route) => ({
     ...route,
     async answer(call) {
       try {

@@ -1,15 +1,12 @@
 import type { Command } from "commander";
-import { groupBy, messageOf, quote, RedoubtError } from "../../base/mod.ts";
+import { messageOf, quote, RedoubtError } from "../../base/mod.ts";
 import {
-  folded,
-  type Inventory,
-  type Package,
-  some,
+  assetListOf,
+  stoppedAt,
   type SystemDetail,
   systemNameSchema,
   systemsQuerySchema,
   uploadQuerySchema,
-  warningText,
 } from "../../model/mod.ts";
 import { systemLines, systemsTable } from "../../report/mod.ts";
 import { collect, report, warn } from "../common.ts";
@@ -73,36 +70,16 @@ async function remove(name: string, flags: Flags & { part?: string }, command: C
 async function importList(file: string, flags: Flags & TargetFlags, command: Command): Promise<void> {
   const options = uploadOptionsOf(flags);
   const { inventory } = await loadTarget("import", file, flags);
-  const hosts = byHost(inventory, file);
+  const list = assetListOf(inventory, file);
   await using site = await siteFor(command);
   const systems: SystemDetail[] = [];
-  for (const [name, packages] of hosts) {
-    const kept = site.upload({ ...options, name, inventory: { packages, unread: [], warnings: [] } });
+  for (const [at, host] of list.hosts.entries()) {
     systems.push(
-      await kept.catch((cause) => {
-        const message = `Kept ${systems.length} of ${hosts.size} systems, and stopped at ${quote(name)}: ${
-          messageOf(cause)
-        }`;
-        throw new RedoubtError("import_failed", message, { cause });
+      await site.upload({ ...options, ...host }).catch((cause) => {
+        throw new RedoubtError("import_failed", `${stoppedAt(list, at)} ${messageOf(cause)}`, { cause });
       }),
     );
   }
   report(flags, { systems }, () => [...systemsTable(systems), `Kept ${systems.length} systems.`]);
-  for (const warning of inventory.warnings) if (warning.code !== "repeats") warn(warningText(warning));
-}
-
-/** Each host's packages. A row with no host would be lost, so it stops the import before anything is kept. */
-function byHost({ packages }: Inventory, file: string): Map<string, Package[]> {
-  const homeless = packages.filter(({ hosts }) => hosts.length === 0);
-  if (homeless.length > 0) {
-    const problem = homeless.length === packages.length
-      ? 'it has no host column. Add one, or keep it as one system with "redoubt scan --system NAME"'
-      : `these rows name no host: ${some(homeless.map(({ product }) => quote(product)))}. Fill in their host`;
-    throw new RedoubtError("invalid_inventory", `Cannot import ${quote(file)}: ${problem}.`);
-  }
-  const installed = packages.flatMap((pkg) => pkg.hosts.map((host) => ({ host: systemName(host), pkg })));
-  return new Map([...groupBy(installed, ({ host }) => folded(host)).values()].map((rows) => [
-    rows[0]!.host,
-    rows.map(({ pkg }) => ({ ...pkg, hosts: [], listed: { ...pkg.listed, hosts: undefined } })),
-  ]));
+  list.warnings.forEach(warn);
 }

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { addressesIn, typedAddress } from "../../src/cli/addresses.ts";
+import { addressesIn, typedAddress } from "../../src/model/typed_addresses.ts";
 
 const [V4, V6] = ["192.0.2.1", "2001:db8::1"];
 

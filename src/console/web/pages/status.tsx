@@ -1,20 +1,9 @@
 import type { JSX } from "preact";
-import type { ImportEvent, Status } from "../../model/mod.ts";
-import type { Outcome } from "./api.ts";
-import {
-  type Column,
-  count,
-  Facts,
-  Figures,
-  Loaded,
-  moment,
-  Notice,
-  plural,
-  Table,
-  Tag,
-  Title,
-  type Tone,
-} from "./parts.tsx";
+import type { ImportEvent, Status } from "../../../model/mod.ts";
+import { useSession } from "../lib/session.ts";
+import { count, moment, plural } from "../lib/words.ts";
+import { type Column, Table } from "../parts/table.tsx";
+import { Empty, Facts, Notice, Tag, Tiles, Title, type Tone } from "../parts/text.tsx";
 
 const SOURCES: Column<Status["sources"][number]>[] = [
   ["Source", ({ title, credit, licence }) => (
@@ -49,22 +38,21 @@ const IMPORTS: Column<ImportEvent>[] = [
   ["Detail", ({ message }) => message],
 ];
 
-export function StatusPage({ status }: { status: Outcome<Status> }): JSX.Element {
+export function StatusPage(): JSX.Element {
+  const { status } = useSession();
   return (
     <>
-      <Title>Status</Title>
-      <Loaded outcome={status}>
-        {(value) => (
-          <>
-            {value.warnings.map((warning) => <Notice key={warning} tone="warn">{warning}</Notice>)}
-            <Snapshot {...value} />
-            <h2>Import history</h2>
-            {value.imports.length > 0
-              ? <Table label="Import history" columns={IMPORTS} rows={value.imports} />
-              : <p class="empty">Nothing has been imported yet.</p>}
-          </>
-        )}
-      </Loaded>
+      <Title text="Status" />
+      {!status ? <Notice tone="plain">The sandbox key may not see the appliance's status.</Notice> : (
+        <>
+          {status.warnings.map((warning) => <Notice key={warning} tone="warn">{warning}</Notice>)}
+          <Snapshot {...status} />
+          <h2>Import history</h2>
+          {status.imports.length > 0
+            ? <Table label="Import history" columns={IMPORTS} rows={status.imports} />
+            : <Empty>Nothing has been imported yet.</Empty>}
+        </>
+      )}
     </>
   );
 }
@@ -72,17 +60,17 @@ export function StatusPage({ status }: { status: Outcome<Status> }): JSX.Element
 function Snapshot({ snapshot, counts, sources }: Status): JSX.Element {
   if (!snapshot) {
     return (
-      <p class="empty">
+      <Empty>
         No snapshot is live, so nothing can be looked up. Bring one to this machine and run{" "}
         <code>redoubt snapshot import</code>.
-      </p>
+      </Empty>
     );
   }
   const staleSources = sources.filter(({ stale }) => stale).length;
   return (
     <>
-      <Figures
-        figures={[
+      <Tiles
+        tiles={[
           [counts.cves, "CVEs"],
           [counts.ips, "addresses and ranges"],
           [counts.withheld_ips, "withheld from feeds"],

@@ -1,5 +1,5 @@
 /** Addresses as people paste them and as logs write them. */
-import { formatAddress, parseAddress } from "../model/mod.ts";
+import { formatAddress, parseAddress } from "./ip_address.ts";
 
 const DEFANGED_DOT = / ?[[({](?:\.|dot)[\])}] ?|\\\./gi;
 const DEFANGED_COLONS = /[[({](::?(?:\/\/)?)[\])}]/g;

@@ -16,7 +16,7 @@ import { json, refusal, type Reply } from "./reply.ts";
 import { respond, UNMATCHED } from "./respond.ts";
 import { API_PREFIX, type Route } from "./route.ts";
 import { scanRoutes } from "./scan_routes.ts";
-import { siteRoutes } from "./site/mod.ts";
+import { siteRoutes, VERSION_ANSWER } from "./site/mod.ts";
 import { statusRoutes, type Watched } from "./status_routes.ts";
 
 export interface ApiOptions extends Watched {
@@ -40,6 +40,7 @@ export function createHandler(options: ApiOptions): Handler {
   ];
   const probes = {
     "/healthz": () => json(`{"status":"ok"}`),
+    "/api/version": () => json(VERSION_ANSWER),
     "/readyz": () => readiness(appliance),
   };
   return serveRoutes(routes, { ...options, metrics, answers, probes });

@@ -57,8 +57,10 @@ export class Guard {
   }
 }
 
-/** The key in a request's `Authorization` header. */
+/** The key in a request's headers. */
 function presentedKey(request: Request, route: Access): string | undefined {
+  const apiKey = route.takesApiKeyHeader && request.headers.get("x-api-key");
+  if (apiKey) return apiKey;
   const header = request.headers.get("authorization") ?? "";
   const [, scheme = "", credentials = ""] = /^(\S+)\s+(.+)$/.exec(header) ?? [];
   if (scheme.toLowerCase() === "bearer") return credentials;
@@ -96,7 +98,7 @@ function admit(route: Access, { account, isSandbox }: Call, now: number): Reply 
       `Change it with "redoubt key update ${id} --plan standard".`;
     return refusal(403, "plan_required", message);
   }
-  if (route.role && !hasRole(role, route.role)) {
+  if (route.role && !hasRole(role, route.role) && !hasRole(role, route.orRole ?? route.role)) {
     const message =
       `This route needs the role ${route.role}, and this key has ${role ? `the role ${role}` : "none"}. ` +
       `Give it one with "redoubt key update ${id} --role ${route.role}".`;

@@ -88,6 +88,7 @@ function describeApi(routes: Route[]): Json {
       schemas: namedSchemas(),
       securitySchemes: {
         bearer: { type: "http", scheme: "bearer" },
+        apiKey: { type: "apiKey", in: "header", name: "X-Api-Key" },
         basic: { type: "http", scheme: "basic", description: "Any user name, with the API key as the password" },
       },
     },
@@ -126,7 +127,11 @@ function describeRoute(route: Route, operation: Operation): Json {
   return {
     operationId: id,
     summary,
-    security: route.takesBasic ? [{ bearer: [] }, { basic: [] }] : undefined,
+    security: route.takesBasic
+      ? [{ bearer: [] }, { basic: [] }]
+      : route.takesApiKeyHeader
+      ? [{ bearer: [] }, { apiKey: [] }]
+      : undefined,
     parameters: [...inPath, ...inQuery],
     requestBody: body && { required: true, content: contentOf(body, "input") },
     responses: { ...success, ...Object.fromEntries(others) },

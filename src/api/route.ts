@@ -49,9 +49,13 @@ export interface Access {
   needs: "any_key" | "real_key" | "ip_plan";
   /** What the key's role must include, for a route about the site's own systems. */
   role?: Role;
+  /** A role that also passes. The route itself limits what that sees. */
+  orRole?: Role;
   costsCredit: boolean;
   /** Whether the key may also come as the password of HTTP Basic. */
   takesBasic?: boolean;
+  /** Whether it may also come in `X-Api-Key`, as Dependency-Track's clients send it. */
+  takesApiKeyHeader?: boolean;
 }
 
 /** A route that needs a key. The router, the access checks and the OpenAPI document all come from these. */

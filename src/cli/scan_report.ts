@@ -7,6 +7,7 @@ import {
   atLeast,
   type Condition,
   CONDITIONS,
+  countingTriaged,
   failures,
   type Format,
   FORMATS,
@@ -14,6 +15,7 @@ import {
   type Report,
   summaryLine,
   warningsForTable,
+  withoutTriaged,
 } from "../report/mod.ts";
 import { jsonOption, warn } from "./common.ts";
 import { isTyped } from "./data_or_server.ts";
@@ -58,9 +60,10 @@ export function chooseFormat({ format, json }: ReportOptions, command: Command):
 /** Prints the report, and sets the exit status. */
 export function printReport(scanned: ScanOutcome, options: ReportOptions & Pick<Report, "file" | "isFolder">): void {
   const { format, minSeverity, failOn = [] } = options;
-  const gated = options.onlyFixed ? onlyFixed(scanned) : scanned;
+  const listed = options.onlyFixed ? onlyFixed(scanned) : scanned;
+  const gated = withoutTriaged(listed);
   const failed = failures(gated, failOn, options);
-  const outcome = minSeverity ? atLeast(gated, minSeverity) : gated;
+  const outcome = countingTriaged(minSeverity ? atLeast(listed, minSeverity) : listed);
   const report: Report = { ...options, outcome, failed };
 
   process.stdout.write(FORMATS[format](report));

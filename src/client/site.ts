@@ -12,6 +12,7 @@ import {
   systemDetailSchema,
   systemSchema,
   upgradeGroupSchema,
+  vexReportSchema,
 } from "../model/mod.ts";
 import type { ApiClient, Question } from "./client.ts";
 
@@ -42,6 +43,8 @@ export function siteOnServer(client: ApiClient): SiteService {
     decisions: (query) => ask("decisions", listOf(decisionRowSchema), { query }),
     decide: (request) => ask("decisions", decisionRowSchema, { method: "POST", body: JSON.stringify(request) }),
     endDecision: (id) => ask(`decisions/${id}`, z.undefined(), { method: "DELETE" }),
+    importVex: (body, query) => ask("vex", vexReportSchema, { method: "POST", query, body }),
+    exportVex: (query) => ask("vex", z.looseObject({}), { query }),
     [Symbol.asyncDispose]: () => Promise.resolve(),
   };
 }

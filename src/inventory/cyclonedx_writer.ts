@@ -35,6 +35,7 @@ export function cycloneDxOf(inventory: Inventory, time?: Date): object {
   return {
     bomFormat: "CycloneDX",
     specVersion: "1.6",
+    serialNumber: subject?.serial && `urn:uuid:${subject.serial}`,
     version: 1,
     metadata: {
       timestamp: time?.toISOString(),

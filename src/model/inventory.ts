@@ -54,6 +54,8 @@ export interface InventorySubject {
   version?: string;
   purl?: string;
   bomRef?: string;
+  /** The UUID of the CycloneDX document, by which VEX documents link to it. */
+  serial?: string;
 }
 
 /** A file inside a folder or an image that should list packages, and could not be read. It counts as unchecked. */

@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { SEVERITIES } from "./cve.ts";
 import type { Signal } from "./manifest.ts";
+import type { Triage } from "./site/mod.ts";
 import { UNCHECKED_REASONS } from "./wording/mod.ts";
 
 const matchedBySchema = z.object({
@@ -72,6 +73,14 @@ export const advisoryRowSchema = z.object({
 });
 export type AdvisoryRow = z.infer<typeof advisoryRowSchema>;
 
+/** The id of a row's flaw and its aliases, in upper case. */
+export function flawIdsOf(
+  row: Pick<CveRow, "aliases" | "matched_by"> & { cve_id?: string; advisory_id?: string },
+): string[] {
+  const ids = [row.cve_id ?? row.advisory_id, ...row.aliases ?? [], row.matched_by.advisory];
+  return [...new Set(ids.flatMap((id) => id?.toUpperCase() || []))];
+}
+
 const uncheckedSchema = z.object({
   ...identity,
   vendor: z.string(),
@@ -128,5 +137,7 @@ export type ScanResponse = z.infer<typeof scanResponseSchema>;
 
 /** A whole inventory's answer, and the data that gave it. */
 export interface ScanOutcome extends ScanResponse {
+  results: (CveRow & Triage)[];
+  advisories: (AdvisoryRow & Triage)[];
   snapshot: { id: string; built_at: string; stale: boolean; lacks: Signal[] };
 }

@@ -2,7 +2,7 @@ import { csvCell } from "../base/mod.ts";
 import type { RowIdentity } from "../model/mod.ts";
 import { endedRows, endOfLifeSentence } from "./end_of_life.ts";
 import type { Report } from "./report.ts";
-import { rowsOf, severityOf } from "./rows.ts";
+import { isTriaged, rowsOf, severityOf } from "./rows.ts";
 
 const COLUMNS = [
   "status",
@@ -32,6 +32,8 @@ const COLUMNS = [
   "upgrade_kb",
   "advisory",
   "remediation",
+  "decision",
+  "reason",
 ] as const;
 
 export type Cell = string | string[] | number | boolean | null | undefined;
@@ -43,7 +45,9 @@ export function csvReport({ outcome }: Report): string {
   const lines: Line[] = [
     ...rowsOf(outcome).map((row) => ({
       ...row,
-      status: "affected",
+      status: isTriaged(row) ? "triaged" : "affected",
+      decision: row.decision?.status,
+      reason: row.decision?.reason,
       component: row.slug,
       severity: severityOf(row),
       cisa_kev: knowsKev ? row.cisa_kev : "unknown",

@@ -7,13 +7,14 @@ import { tableReport } from "./table.ts";
 
 export { answerOf, unreadRows, withReadingNotes } from "./answer.ts";
 export { type Condition, CONDITIONS, failures } from "./fail_on.ts";
-export { atLeast, onlyFixed } from "./filters.ts";
+export { atLeast, countingTriaged, onlyFixed, withoutTriaged } from "./filters.ts";
 export { siteHtml } from "./html/site.tsx";
 export { type Report, terminalSafeJson } from "./report.ts";
 export { findingsCsv } from "./site_csv.ts";
 export { decisionsTable, findingsTable, siteSummary, swapLines, systemLines, systemsTable } from "./site_table.ts";
 export { summaryLine } from "./summary.ts";
 export { warningsForTable } from "./table.ts";
+export { vexLines } from "./vex_table.ts";
 
 /** Each format's whole text. None holds a control character other than its own line ends. */
 export const FORMATS = {

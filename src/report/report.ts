@@ -17,6 +17,8 @@ export interface Report {
 export interface FilteredOutcome extends ScanOutcome {
   /** The findings that a filter took out. */
   filtered?: { findings: number; cisa_kev: number };
+  /** The triaged findings, whether or not their rows are still here. */
+  triaged?: { findings: number; cisa_kev: number };
 }
 
 /** JSON that also escapes the controls that `JSON.stringify` lets through. It parses to the same value. */

@@ -1,8 +1,11 @@
 /** A scan's findings as the formats for people and files see them. */
-import type { AdvisoryRow, CveRow, RowIdentity, ScanResponse, Severity, UpgradeRow } from "../model/mod.ts";
+import type { AdvisoryRow, CveRow, RowIdentity, ScanResponse, Severity, Triage, UpgradeRow } from "../model/mod.ts";
 
 /** A finding of either kind, with the upgrade of its component. What only one kind has is optional. */
-export type Row = (CveRow | AdvisoryRow) & Partial<CveRow & AdvisoryRow> & { id: string; upgrade?: UpgradeRow };
+export type Row = (CveRow | AdvisoryRow) & Partial<CveRow & AdvisoryRow> & Triage & {
+  id: string;
+  upgrade?: UpgradeRow;
+};
 
 export type RatedAs = Severity | "UNSCORED";
 
@@ -18,6 +21,10 @@ export function rowsOf({ results, advisories, upgrades }: ScanResponse): Row[] {
     id: "cve_id" in finding ? finding.cve_id : finding.advisory_id,
     upgrade: upgradeOf.get(componentKey(finding)),
   }));
+}
+
+export function isTriaged({ state }: Triage): boolean {
+  return state === "triaged";
 }
 
 export function componentKey({ slug, version, package: name }: RowIdentity): string {

@@ -4,7 +4,7 @@ import { pathToFileURL } from "node:url";
 import { printable } from "../base/mod.ts";
 import { endedRows, endOfLifeSentence } from "./end_of_life.ts";
 import { type Report, terminalSafeJson } from "./report.ts";
-import { ratingWord, remarksOf, type Row, rowsOf, severityOf } from "./rows.ts";
+import { isTriaged, ratingWord, remarksOf, type Row, rowsOf, severityOf } from "./rows.ts";
 import { summaryLine } from "./summary.ts";
 
 const LEVELS = { CRITICAL: "error", HIGH: "error", MEDIUM: "warning", UNSCORED: "warning", LOW: "note", NONE: "note" };
@@ -81,6 +81,9 @@ function resultOf(row: Row): object {
     ruleId: id,
     level: cisa_kev || malicious ? "error" : notice ? "note" : LEVELS[severityOf(row)],
     message: message(sentences.join(" ")),
+    suppressions: row.decision && isTriaged(row)
+      ? [{ kind: "external", status: "accepted", justification: `${row.decision.status}: ${row.decision.reason}` }]
+      : undefined,
     // Every result is on line 1, so only these tell one from another. GitHub reads the second alone.
     partialFingerprints: { "finding/v1": digest, "primaryLocationLineHash": `${digest.slice(0, 32)}:1` },
     properties: {

@@ -1,6 +1,7 @@
 import { printable } from "../base/mod.ts";
 import type { UncheckedReason } from "../model/mod.ts";
 import { endedRows } from "./end_of_life.ts";
+import { withoutTriaged } from "./filters.ts";
 import type { FilteredOutcome } from "./report.ts";
 import { componentKey, RATINGS, ratingWord, type Row, rowsOf } from "./rows.ts";
 
@@ -13,18 +14,19 @@ export const REASON_WORDS: Record<UncheckedReason, string> = {
 };
 
 /** The one line that every format ends with. It always counts the unchecked. */
-export function summaryLine(outcome: FilteredOutcome): string {
-  const { checked, unchecked, undecided = [], snapshot, filtered } = outcome;
+export function summaryLine(whole: FilteredOutcome): string {
+  const outcome = withoutTriaged(whole);
+  const { checked, unchecked, undecided = [], snapshot, filtered, triaged } = outcome;
   const findings = rowsOf(outcome);
   const knowsKev = !snapshot.lacks.includes("kev");
   const inKev = knowsKev ? `${findings.filter((finding) => finding.cisa_kev).length} in KEV` : "KEV status unknown";
   const affected = new Set(findings.map(componentKey)).size;
   const found = findings.length > 0
     ? `${count(findings.length, "finding")} in ${count(affected, "component")} (${ratingTally(findings)}; ${inKev})`
-    : `No findings${filtered?.findings ? " pass the filter" : ""}`;
-  const hidden = filtered?.findings
-    ? ` ${filtered.findings} filtered out${filtered.cisa_kev > 0 ? ` (${filtered.cisa_kev} in KEV)` : ""}.`
-    : "";
+    : `No ${triaged ? "open " : ""}findings${filtered?.findings ? " pass the filter" : ""}`;
+  const apart = (rows: typeof filtered, words: string): string =>
+    rows?.findings ? ` ${rows.findings} ${words}${rows.cisa_kev > 0 ? ` (${rows.cisa_kev} in KEV)` : ""}.` : "";
+  const hidden = apart(triaged, "triaged") + apart(filtered, "filtered out");
   const wholly = new Set(unchecked.map(componentKey));
   const inPart = undecided.filter((each) => !wholly.has(componentKey(each))).length;
   const reasons = tally(Object.values(REASON_WORDS), unchecked.map((each) => REASON_WORDS[each.reason]));

@@ -5,7 +5,7 @@ import { type Column, columnLines, componentName, placeColumns, short } from "./
 import { endOfLifeLines } from "./end_of_life.ts";
 import { bySourcePackage, fold, type Folded, isUrgent } from "./folding.ts";
 import type { Report } from "./report.ts";
-import { RATINGS, ratingWord, remarksOf, type Row, rowsOf, severityOf } from "./rows.ts";
+import { isTriaged, RATINGS, ratingWord, remarksOf, type Row, rowsOf, severityOf } from "./rows.ts";
 import { count, ratingTally, REASON_WORDS, summaryLine } from "./summary.ts";
 
 /** The rows of each section. With headings, gaps and counts they come to under 90 lines. */
@@ -18,7 +18,8 @@ const LEAST_FINDINGS = 10;
 type Group = Row[];
 
 export function tableReport({ outcome, all = false, showUnchecked = false }: Report): string {
-  const rows = rowsOf(outcome);
+  const every = rowsOf(outcome);
+  const rows = every.filter((row) => !isTriaged(row));
   const isWhole = all || flawsOf(rows).length <= MOST.findings;
   const { shown, folded } = isWhole ? { shown: rows, folded: [] } : fold(rows);
   const flaws = all ? rows.map((row) => [row]) : flawsOf(shown);
@@ -29,6 +30,7 @@ export function tableReport({ outcome, all = false, showUnchecked = false }: Rep
     [...findingLines(flaws.slice(0, room), { outcome, all }), ...moreFindings(flaws.slice(room))],
     upgradeLines(bySourcePackage(shown), { all, isWhole }),
     foldedLines(folded),
+    all ? triagedLines(every.filter(isTriaged)) : [],
     undecidedLines(outcome.undecided ?? [], { all }),
     uncheckedLines(outcome.unchecked, { all: all || showUnchecked }),
     [summaryLine(outcome)],
@@ -125,6 +127,17 @@ function foldedLines(folded: Folded[]): string[] {
     return `  ${count(rows.length, "finding")} ${words} (${ratingTally(rows)}${inKev > 0 ? `; ${inKev} in KEV` : ""})`;
   };
   return ["Folded, and listed by --all:", ...folded.map(line)];
+}
+
+function triagedLines(rows: Row[]): string[] {
+  return columnLines<Row>([
+    ["TRIAGED", componentName],
+    ["VERSION", ({ version }) => short(version) || "-"],
+    ["ID", ({ id }) => id],
+    ["SEVERITY", ratingWord],
+    ["DECISION", ({ decision }) => decision!.status],
+    ["REASON", ({ decision }) => short(decision!.reason)],
+  ], rows);
 }
 
 export function undecidedLines(undecided: UndecidedRow[], { all }: { all: boolean }): string[] {

@@ -6,14 +6,15 @@ import {
   type DecisionRequest,
   type DecisionRow,
   type DecisionsQuery,
+  folded,
   type PageQuery,
   parseCveId,
 } from "../model/mod.ts";
-import { lapseOf, reaches } from "../triage/mod.ts";
+import { lapseOf, productLabels, reaches } from "../triage/mod.ts";
 import type { Edit } from "./edit.ts";
 import { type Rows, rowsFrom } from "./finding_rows.ts";
 import { requireSystem, select } from "./select.ts";
-import { isoOf, type SiteState } from "./state.ts";
+import { isoOf, type SiteState, type System } from "./state.ts";
 
 const MAX_DECISIONS = 200_000;
 
@@ -39,9 +40,7 @@ export function newDecisions(
   requests: DecisionRequest[],
   { by, known }: { by: string; known: (id: string) => Known },
 ): Decision[] {
-  if (state.decisions.size + requests.length > MAX_DECISIONS) {
-    throw new RedoubtError("site_full", `A site can have ${MAX_DECISIONS} decisions, ended ones included.`);
-  }
+  requireRoomFor(state, requests.length);
   return requests.map((request, place) => {
     const expires = request.expires === undefined ? undefined : parseTime(request.expires)!;
     if (expires !== undefined && expires <= at) {
@@ -57,6 +56,12 @@ export function newDecisions(
       when_made: known(request.id),
     };
   });
+}
+
+export function requireRoomFor(state: SiteState, more: number): void {
+  if (state.decisions.size + more > MAX_DECISIONS) {
+    throw new RedoubtError("site_full", `A site can have ${MAX_DECISIONS} decisions, ended ones included.`);
+  }
 }
 
 export function requireDecision(state: SiteState, id: number): Decision {
@@ -75,6 +80,16 @@ export function lapsing(state: SiteState, now: number, known: (id: string) => Pa
   });
 }
 
+/** A statement about a product ends when the system's inventory is of another product or version. */
+export function outdatedOn({ state, at }: Edit, { name, parts }: System): Decision[] {
+  const labels = parts.flatMap(({ subject }) => subject ? productLabels(subject) : []);
+  return [...state.decisions.values()]
+    .filter(({ ended_at, vex, system = "" }) =>
+      !ended_at && vex?.product && folded(system) === folded(name) && !labels.includes(vex.product)
+    )
+    .map((decision) => ({ ...decision, ended_at: isoOf(at), ended_because: "product_changed" }));
+}
+
 export function endLapsed(edit: Edit, lapsed: Decision[]): void {
   for (const decision of lapsed) {
     const { decision_id, id, package: name, system, tag, ended_because } = decision;
@@ -89,6 +104,7 @@ export function decisionRows(state: SiteState, query: Omit<DecisionsQuery, keyof
   const decisions = [...state.decisions.values()].reverse().filter((decision) =>
     (query.state === "all" || (decision.ended_at !== undefined) === (query.state === "ended")) &&
     (query.id === undefined || decision.id.toUpperCase() === query.id.toUpperCase()) &&
+    (query.site_wide === undefined || query.site_wide === reaches(decision, undefined)) &&
     (!system || reaches(decision, system))
   );
   return rowsFrom(decisions, withCoverage(state));

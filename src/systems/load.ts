@@ -1,7 +1,8 @@
 /** Reads `systems.db` into memory. */
 import type { Client, Value } from "@libsql/client";
 import { paced, type Work } from "../base/mod.ts";
-import { folded } from "../model/mod.ts";
+import { type Decision, folded } from "../model/mod.ts";
+import { databaseError, openDatabase } from "./database.ts";
 import {
   type Detail,
   type KeptPackage,
@@ -41,6 +42,20 @@ export async function loadState(client: Client): Promise<SiteState> {
   );
   const chunks = Object.keys(TABLES).map((table, at) => [table, results[at]!.rows.map((row) => row[0]!)] as const);
   return await paced(assemble(new Map(chunks)));
+}
+
+/** The decisions in force, with nothing else of the site loaded. It creates no file. */
+export async function readDecisions(dataDir: string): Promise<Decision[]> {
+  let client: Client | undefined;
+  try {
+    client = await openDatabase(dataDir, { create: false });
+    const sql = "SELECT json_group_array(json(record)) FROM decision WHERE record ->> 'ended_at' IS NULL";
+    return JSON.parse(String((await client?.execute(sql))?.rows[0]![0] ?? "[]"));
+  } catch (error) {
+    throw databaseError(dataDir, error);
+  } finally {
+    client?.close();
+  }
 }
 
 function* assemble(chunks: Map<string, Value[]>): Work<SiteState> {
@@ -107,7 +122,7 @@ function* assemble(chunks: Map<string, Value[]>): Work<SiteState> {
     state.systems.set(folded(name), systems.need(id));
   });
   yield* each("part", (system: number, name: string, updatedAt: number, ids: string, about: never) => {
-    const { os, subject, unread, warnings } = about;
+    const { os, subject, unread, warnings, keyId } = about;
     systems.need(system).parts.push({
       name,
       updatedAt,
@@ -116,6 +131,7 @@ function* assemble(chunks: Map<string, Value[]>): Work<SiteState> {
       subject,
       unread,
       warnings,
+      keyId,
     });
   });
   yield* each("change", (system: number, at: number, added: number[], removed: number[]) => {

@@ -2,6 +2,7 @@
 export { siteFiles } from "./database.ts";
 export type { Rows } from "./finding_rows.ts";
 export type { Snapshot } from "./judge_package.ts";
+export { readDecisions } from "./load.ts";
 export type { SiteReader } from "./reader.ts";
 export { type Actor, DEFAULT_STALE_AFTER_MS, Site, type SiteOptions } from "./site.ts";
 export { reportFile } from "./site_report.ts";

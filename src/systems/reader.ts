@@ -1,5 +1,5 @@
 /** The questions that can be asked of a site. */
-import { compareValues, groupBy } from "../base/mod.ts";
+import { compareValues, groupBy, paced, RedoubtError } from "../base/mod.ts";
 import {
   type ComponentRow,
   type ComponentsQuery,
@@ -21,7 +21,9 @@ import {
   type SystemRow,
   type SystemsQuery,
   type UpgradeGroup,
+  type VexExportQuery,
 } from "../model/mod.ts";
+import { reaches, writeVex } from "../triage/mod.ts";
 import { totalOf } from "./counts.ts";
 import { decisionRows } from "./decisions.ts";
 import { findingRows, flawRows, type Rows, upgradeRows } from "./finding_rows.ts";
@@ -32,6 +34,7 @@ import type { Storage } from "./storage.ts";
 import { componentRows, systemDetail, systemRows, type View } from "./system_rows.ts";
 import { readTrend } from "./trend.ts";
 import { requirePart } from "./upload.ts";
+import { holdingsOf } from "./vex.ts";
 
 type Order = FindingsQuery["sort"];
 
@@ -50,6 +53,15 @@ export class SiteReader {
 
   get activeDecisions(): Decision[] {
     return [...this.view.state.decisions.values()].filter(({ ended_at }) => !ended_at);
+  }
+
+  get names(): string[] {
+    return [...this.view.state.systems.values()].map(({ name }) => name);
+  }
+
+  /** Whether that key sent every part of the system. */
+  isSentBy(name: string, keyId: string): boolean {
+    return requireSystem(this.view.state, name).parts.every((part) => part.keyId === keyId);
   }
 
   has(name: string): boolean {
@@ -100,6 +112,18 @@ export class SiteReader {
 
   decisions(query: Omit<DecisionsQuery, keyof PageQuery>): Rows<DecisionRow> {
     return decisionRows(this.view.state, query);
+  }
+
+  /** The decisions in force, as a VEX document. */
+  async vex({ format, system }: VexExportQuery): Promise<object> {
+    const { state } = this.view;
+    const target = system === undefined ? undefined : requireSystem(state, system);
+    const decisions = this.activeDecisions.filter((decision) => !target || reaches(decision, target));
+    if (decisions.length === 0 && format === "openvex") {
+      throw new RedoubtError("decision_not_found", "There is no decision to export, and OpenVEX cannot be empty.");
+    }
+    const holdings = holdingsOf(this.storage, state, system);
+    return await paced(writeVex(decisions, { format, system: target?.name, holdings, now: Date.now() }));
   }
 
   /** What is kept of a system, or of one of its parts. */

@@ -1,11 +1,28 @@
 /** What a site keeps: the door to its systems, findings, decisions and events, for the server and for commands. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { DAY_MS, messageOf, paced, RedoubtError } from "../base/mod.ts";
-import { type Decision, type DecisionRequest, type DecisionRow, folded, type SystemDetail } from "../model/mod.ts";
+import {
+  type Decision,
+  type DecisionRequest,
+  type DecisionRow,
+  folded,
+  type SystemDetail,
+  type VexReport,
+} from "../model/mod.ts";
 import { VERSION } from "../platform/mod.ts";
 import { audit, readState } from "../store/mod.ts";
+import { importVex, type VexDocument } from "../triage/mod.ts";
 import { tallyOf } from "./counts.ts";
-import { endLapsed, knowledgeOf, lapsing, newDecisions, requireDecision, withCoverage } from "./decisions.ts";
+import {
+  endLapsed,
+  knowledgeOf,
+  lapsing,
+  newDecisions,
+  outdatedOn,
+  requireDecision,
+  requireRoomFor,
+  withCoverage,
+} from "./decisions.ts";
 import type { Edit } from "./edit.ts";
 import { EventLog } from "./events.ts";
 import { packComponents, readPackages, withPackagesOfUnreadFiles } from "./inventories.ts";
@@ -18,6 +35,7 @@ import { judgingAll } from "./swap.ts";
 import { systemDetail } from "./system_rows.ts";
 import { withTrend } from "./trend.ts";
 import { partOf, preparePart, requirePart, setParts, type Upload } from "./upload.ts";
+import { holdingsOf } from "./vex.ts";
 
 export const DEFAULT_STALE_AFTER_MS = 30 * DAY_MS;
 
@@ -144,6 +162,30 @@ export class Site {
     return rows;
   }
 
+  /** Makes all of a document's decisions, or none. `system` says which system it is about. */
+  async importVex(document: VexDocument, { system, actor }: { system?: string; actor: Actor }): Promise<VexReport> {
+    const report = await this.#storage.write(async (edit) => {
+      const { state, at: now } = edit;
+      using snapshot = await this.options.snapshot();
+      const holdings = holdingsOf(this.#storage, state, system);
+      const { changed, report } = await importVex(document, {
+        ...{ holdings, system: system && holdings.systems[0]!.name, now, by: actor.name },
+        ...{ decisions: state.decisions.values(), nextId: state.decisions.size + 1 },
+        known: knowledgeOf(state, snapshot?.dataset),
+      });
+      requireRoomFor(state, changed.filter(({ decision_id }) => decision_id > state.decisions.size).length);
+      return () => {
+        if (changed.length > 0) this.#changeDecisions(edit, changed);
+        const covered = withCoverage(state);
+        return report((decision) => covered(decision).findings);
+      };
+    });
+    const { format, made, ended, statements } = report;
+    const decision_ids = statements.flatMap(({ result, decision_ids }) => result === "made" ? decision_ids : []);
+    await this.#audit("vex_imported", actor, { format, system, made, ended, decision_ids });
+    return report;
+  }
+
   async endDecision(id: number, actor: Actor): Promise<void> {
     await this.#storage.write((edit) => {
       const end = { ended_at: isoOf(edit.at), ended_by: actor.name, ended_because: "removed" } as const;
@@ -191,7 +233,7 @@ export class Site {
           old ? system.parts.map((each) => each === old ? part : each) : [...system.parts, part],
         );
       });
-      this.#lapse(edit);
+      this.#lapse(edit, outdatedOn(edit, system));
       if (!known) {
         const { findings, unchecked } = tallyOf(state, system);
         edit.events.push({
@@ -231,8 +273,8 @@ export class Site {
     return live && judging.release === `${live.sequence} ${live.content_digest}` ? "behind" : "due";
   }
 
-  #lapse(edit: Edit): void {
-    const lapsed = lapsing(edit.state, edit.at, knowledgeOf(edit.state, undefined));
+  #lapse(edit: Edit, outdated: Decision[] = []): void {
+    const lapsed = [...outdated, ...lapsing(edit.state, edit.at, knowledgeOf(edit.state, undefined))];
     if (lapsed.length > 0) withTrend(edit, edit.state.systems.values(), () => endLapsed(edit, lapsed));
   }
 

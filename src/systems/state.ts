@@ -8,6 +8,7 @@ import {
   type Component,
   type CveRow,
   type Decision,
+  flawIdsOf,
   folded,
   type Inventory,
   type Package,
@@ -72,6 +73,8 @@ export interface Part extends Pick<Inventory, "os" | "subject" | "unread"> {
   name: string;
   updatedAt: number;
   packages: KeptPackage[];
+  /** The key that sent it. */
+  keyId?: string;
   /** About reading its file. */
   warnings: string[];
 }
@@ -160,12 +163,7 @@ export function newPackage(id: number, listed: Component, context: string): Kept
 }
 
 export function newDetail(id: number, row: DetailRow): Detail {
-  const ids = [
-    row.cve_id ?? row.advisory_id!,
-    ...row.aliases ?? [],
-    ...row.matched_by.advisory ? [row.matched_by.advisory] : [],
-  ];
-  return { id, row, ids: [...new Set(ids.map((each) => each.toUpperCase()))] };
+  return { id, row, ids: flawIdsOf(row) };
 }
 
 export function packagesOf(parts: Part[]): KeptPackage[] {

@@ -76,7 +76,7 @@ export function* preparePart(edit: Edit, judge: PackageJudge, upload: Upload): W
     judged.set(heir.pkg, heir);
     yield;
   }
-  const about = { os, subject, unread, warnings: warnings.map(warningText) };
+  const about = { os, subject, unread, warnings: warnings.map(warningText), keyId: upload.keyId };
   const part = { name: old?.name ?? upload.part, updatedAt: edit.at, packages: [...kept.values()], ...about };
   return { part, judged: [...judged.values()] };
 }

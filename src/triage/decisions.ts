@@ -35,7 +35,10 @@ function narrowness({ system, tag, version }: Decision): number {
 }
 
 /** With no system, as in a scan that keeps nothing, only a decision for the whole site reaches it. */
-export function reaches({ system, tag }: Decision, target: { name: string; tags: string[] } | undefined): boolean {
+export function reaches(
+  { system, tag }: Pick<Decision, "system" | "tag">,
+  target: { name: string; tags: string[] } | undefined,
+): boolean {
   if (!target) return !system && !tag;
   return (!system || folded(system) === folded(target.name)) &&
     (!tag || target.tags.some((own) => folded(own) === folded(tag)));

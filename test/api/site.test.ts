@@ -71,17 +71,21 @@ test("every route takes the roles that the contract gives it, and no key without
   const allowed = (method, path) =>
     /^(PUT|POST) \/(systems|bom)|token/.test(`${method} ${path}`)
       ? ["upload", "admin"]
+      : /^\/(project|finding)\//.test(path)
+      ? ["upload", "read", "triage", "admin"]
       : method === "GET"
       ? ["read", "triage", "admin"]
       : path.startsWith("/systems")
       ? ["admin"]
       : ["triage", "admin"];
   const routes = Object.entries((await asAdmin("GET", "/openapi.json")).body.paths)
-    .filter(([path]) => /^\/(systems|components|findings|overview|events|decisions|vex|report)\b/.test(path))
+    .filter(([path]) =>
+      /^\/(systems|components|findings|overview|events|decisions|vex|report|bom|event|project|finding)\b/.test(path)
+    )
     .flatMap(([path, methods]) =>
       Object.keys(methods).map((method) => [method.toUpperCase(), path.replace(/\{\w+\}/, "0")])
     );
-  expect(routes.length).toBeGreaterThanOrEqual(12);
+  expect(routes.length).toBeGreaterThanOrEqual(20);
   for (const [method, path] of routes) {
     const passed = [];
     for (const role of ROLES) {

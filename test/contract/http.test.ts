@@ -133,12 +133,16 @@ describe("watching", () => {
     expect(openapi).toBe("3.1.0");
     expect(Object.keys(paths).sort()).toEqual([
       "/advisory/{id}",
+      "/bom",
+      "/bom/token/{token}",
       "/components",
       "/cve",
       "/cve/{id}",
       "/decisions",
       "/decisions/{decision_id}",
+      "/event/token/{token}",
       "/events",
+      "/finding/project/{uuid}",
       "/findings",
       "/ip/blocklist",
       "/ip/feed",
@@ -146,6 +150,7 @@ describe("watching", () => {
       "/key",
       "/openapi.json",
       "/overview",
+      "/project/lookup",
       "/report",
       "/scan",
       "/scan/consent",
@@ -154,6 +159,7 @@ describe("watching", () => {
       "/systems",
       "/systems/{name}",
       "/systems/{name}/sbom",
+      "/vex",
     ]);
     expect(paths["/cve"].get.parameters.find(({ name }) => name === "limit").schema).toMatchObject({
       type: "integer",

@@ -4,14 +4,19 @@ import { Refused } from "../reply.ts";
 import type { Route } from "../route.ts";
 import { assetListRoute } from "./asset_list.ts";
 import { decisionRoutes } from "./decisions.ts";
+import { dependencyTrackRoutes } from "./dependency_track.ts";
 import { findingRoutes } from "./findings.ts";
 import type { SiteContext } from "./site_route.ts";
 import { systemRoutes } from "./systems.ts";
+import { vexRoutes } from "./vex.ts";
+
+export { VERSION_ANSWER } from "./dependency_track_shapes.ts";
 
 const STATUS_OF_FAULT: Record<string, number> = {
   system_not_found: 404,
   decision_not_found: 404,
   validation_error: 422,
+  invalid_vex: 422,
   site_full: 422,
   no_snapshot: 503,
   systems_unavailable: 503,
@@ -24,6 +29,8 @@ export function siteRoutes(context: SiteContext): Route[] {
     assetListRoute(context),
     ...findingRoutes(context),
     ...decisionRoutes(context),
+    ...vexRoutes(context),
+    ...dependencyTrackRoutes(context),
   ];
   return routes.map((route) => ({
     ...route,

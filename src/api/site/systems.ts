@@ -25,7 +25,7 @@ import { fileReader } from "../uploaded_inventory.ts";
 import { actorOf, readSite, type SiteContext, siteRoute } from "./site_route.ts";
 
 /** Writes take turns, so this lets the next file be read while one is being kept. */
-const UPLOADS_AT_ONCE = 2;
+export const UPLOADS_AT_ONCE = 2;
 
 export function systemRoutes(context: SiteContext): Route[] {
   const { site, bodies, keyring } = context;

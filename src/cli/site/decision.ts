@@ -1,8 +1,15 @@
 import type { Command } from "commander";
-import { DECISION_STATUSES, decisionRequestSchema, decisionsQuerySchema } from "../../model/mod.ts";
-import { decisionsTable } from "../../report/mod.ts";
+import {
+  DECISION_STATUSES,
+  decisionRequestSchema,
+  decisionsQuerySchema,
+  vexExportQuerySchema,
+  vexImportQuerySchema,
+} from "../../model/mod.ts";
+import { decisionsTable, vexLines } from "../../report/mod.ts";
 import { parsePositiveInteger, report, warn } from "../common.ts";
 import { addPaging, type Flags, optionsAs, pageNote, siteCommand, siteFor } from "./service.ts";
+import { withVexFile } from "./vex.ts";
 
 export function addDecision(parent: Command): void {
   const decision = parent.command("decision").description("record what to do about findings");
@@ -25,6 +32,14 @@ export function addDecision(parent: Command): void {
     .action(list);
   siteCommand(decision, "remove", "end a decision; it stays in the history")
     .argument("<decision_id>", 'as "decision list" shows it', parsePositiveInteger).action(remove);
+  siteCommand(decision, "import", "read OpenVEX, CycloneDX VEX or CSAF VEX as decisions")
+    .argument("<file>", "the document; - for standard input")
+    .option("--system <name>", "the system that it is about")
+    .action(importFile);
+  siteCommand(decision, "export", "print the decisions in force as a VEX document")
+    .option("--format <format>", "openvex (the default) or cyclonedx")
+    .option("--system <name>", "only those that reach this system")
+    .action(exportAll);
 }
 
 async function add(id: string | undefined, flags: Flags, command: Command): Promise<void> {
@@ -52,4 +67,17 @@ async function remove(decision_id: number, flags: Flags, command: Command): Prom
   await using site = await siteFor(command);
   await site.endDecision(decision_id);
   report(flags, { decision_id }, () => [`Ended decision ${decision_id}.`]);
+}
+
+async function importFile(file: string, flags: Flags, command: Command): Promise<void> {
+  const query = optionsAs(vexImportQuerySchema, flags);
+  await using site = await siteFor(command);
+  const imported = await withVexFile(file, (bytes) => site.importVex(bytes, query));
+  report(flags, imported, () => vexLines(imported));
+}
+
+async function exportAll(flags: Flags, command: Command): Promise<void> {
+  const query = optionsAs(vexExportQuerySchema, flags);
+  await using site = await siteFor(command);
+  report({ json: true }, await site.exportVex(query), () => []);
 }

@@ -7,6 +7,7 @@ import { siteOnServer } from "../../client/mod.ts";
 import { type List, type SiteService, slotOfSystem } from "../../model/mod.ts";
 import { findingsCsv } from "../../report/mod.ts";
 import { reportFile } from "../../systems/mod.ts";
+import { readVex } from "../../triage/mod.ts";
 import { jsonOption } from "../common.ts";
 import { addDataOrServer, type DataOrServer, dataOrServer, type DataOrServerOptions } from "../data_or_server.ts";
 import { commandUser, openSite, type SiteFlags, staleAfterOption } from "./open.ts";
@@ -55,6 +56,8 @@ export async function siteAt(source: DataOrServer, flags: SiteFlags = {}): Promi
     decisions: (query) => site.read().then((reader) => reader.page(reader.decisions(query), query)),
     decide: async (request) => (await site.decide([request], actor))[0]!,
     endDecision: (id) => site.endDecision(id, actor),
+    importVex: async (file, query) => site.importVex(await readVex(file), { ...query, actor }),
+    exportVex: async (query) => (await site.read()).vex(query),
     [Symbol.asyncDispose]: () => opened[Symbol.asyncDispose](),
   };
 }

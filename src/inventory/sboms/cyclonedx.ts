@@ -15,6 +15,7 @@ const children = z.custom<unknown[]>(Array.isArray, "Expected a list").nullish()
 const propertyList = z.array(z.object({ name: text, value: z.unknown().optional() })).nullish();
 
 const documentSchema = z.object({
+  serialNumber: z.unknown().optional(),
   metadata: z.object({ component: z.unknown().optional(), properties: propertyList }).nullish(),
   components: children,
 });
@@ -38,7 +39,7 @@ type Listed = z.infer<typeof componentSchema>;
 
 /** Reads a CycloneDX document: its components at any depth, and its subject where that is a package itself. */
 export function readCycloneDx(document: unknown): Listing {
-  const { metadata, components } = check(documentSchema, document, "");
+  const { serialNumber, metadata, components } = check(documentSchema, document, "");
   const subject = metadata?.component;
   const queue: { value: unknown; path: string }[] = [];
   const enqueue = (values: unknown[], path: string): void =>
@@ -56,8 +57,16 @@ export function readCycloneDx(document: unknown): Listing {
     goVersions.add(property(listed, "syft:metadata:goCompiledVersion"));
   }
   const described = subject ? subjectOf(check(componentSchema, subject, "metadata.component")) : undefined;
-  const listing = listingOf([...entries, ...goStandardLibraries(goVersions)], described);
+  const listing = listingOf(
+    [...entries, ...goStandardLibraries(goVersions)],
+    described && { ...described, serial: serialOf(serialNumber) },
+  );
   return { ...listing, unread: unreadOf(metadata?.properties ?? []) };
+}
+
+/** The UUID in a document's `serialNumber`. */
+export function serialOf(serialNumber: unknown): string | undefined {
+  return /^urn:uuid:([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})$/.exec(String(serialNumber).toLowerCase())?.[1];
 }
 
 function subjectOf({ type, name, version, purl, "bom-ref": bomRef }: Listed): InventorySubject {

@@ -22,6 +22,7 @@ export function readCycloneDxXml(text: string): Listing {
   const bom = parseXml(text, "bom", { keeps });
   const [metadata] = elementsAt(bom, "metadata");
   return readCycloneDx({
+    serialNumber: bom.attributes.serialNumber,
     metadata: { component: elementsAt(metadata, "component").map(componentOf)[0], properties: propertiesOf(metadata) },
     components: elementsAt(bom, "components/component").map(componentOf),
   });

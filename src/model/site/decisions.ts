@@ -1,12 +1,13 @@
 import { z } from "zod";
-import { date, oneOf } from "../query.ts";
+import { boolean, date, oneOf } from "../query.ts";
 import { label, pageQueryShape } from "./lists.ts";
 import { systemNameSchema, tagSchema } from "./systems.ts";
+import { VEX_STATUSES } from "./vex.ts";
 
 export const DECISION_STATUSES = ["not_affected", "false_positive", "accepted", "investigating"] as const;
 export type DecisionStatus = typeof DECISION_STATUSES[number];
 
-const MAX_REASON = 4000;
+export const MAX_REASON = 4000;
 const reasonError = `must say why, in at most ${MAX_REASON} characters`;
 
 /** A member that is null or empty counts as absent, as a form sends it. */
@@ -46,11 +47,24 @@ export const decisionSchema = z.object({
   created_by: z.string(),
   when_made: z.object({ cisa_kev: z.boolean(), has_exploit: z.boolean() })
     .describe("What was known of the flaw then. An accepted risk lapses when either turns true"),
+  vex: z.object({
+    status: z.enum(VEX_STATUSES),
+    stated_at: z.string(),
+    author: z.string().optional(),
+    product: z.string().optional().describe("The subject of the inventory that it matched. It lapses with that"),
+  }).optional().describe("The statement that it was read from"),
   ended_at: z.string().optional(),
   ended_by: z.string().optional(),
-  ended_because: z.enum(["removed", "expired", "entered_kev", "gained_exploit"]).optional(),
+  ended_because: z.enum(["removed", "expired", "entered_kev", "gained_exploit", "superseded", "product_changed"])
+    .optional(),
 });
 export type Decision = z.infer<typeof decisionSchema>;
+
+/** What `redoubt scan` adds to a row that a decision covers. One from `--vex` has no `decision_id`. */
+export interface Triage {
+  state?: "open" | "triaged";
+  decision?: Pick<Decision, "status" | "justification" | "reason" | "expires" | "vex"> & { decision_id?: number };
+}
 
 export const decisionRowSchema = decisionSchema.extend({
   findings: z.number().int().describe("The findings that it covers now"),
@@ -61,6 +75,7 @@ export const decisionsQuerySchema = z.object({
   state: oneOf(["active", "ended", "all"] as const).default("active"),
   id: label(200).optional(),
   system: systemNameSchema.optional().describe("Those that reach this system"),
+  site_wide: boolean.optional().describe("Whether they name no system and no tag"),
   ...pageQueryShape,
 });
 export type DecisionsQuery = z.infer<typeof decisionsQuerySchema>;

@@ -6,3 +6,4 @@ export * from "./lists.ts";
 export * from "./report.ts";
 export * from "./service.ts";
 export * from "./systems.ts";
+export * from "./vex.ts";

@@ -4,6 +4,7 @@ import type { FindingRow, FindingsQuery, FlawGroup, UpgradeGroup } from "./findi
 import type { List } from "./lists.ts";
 import type { ReportQuery } from "./report.ts";
 import type { Overview, ScopeQuery, SystemDetail, SystemRow, SystemsQuery } from "./systems.ts";
+import type { VexExportQuery, VexImportQuery, VexReport } from "./vex.ts";
 
 /** What a command asks of a site. A data directory and a server give the same answers. */
 export interface SiteService extends AsyncDisposable {
@@ -19,4 +20,6 @@ export interface SiteService extends AsyncDisposable {
   decisions(query: DecisionsQuery): Promise<List<DecisionRow>>;
   decide(request: DecisionRequest): Promise<DecisionRow>;
   endDecision(id: number): Promise<void>;
+  importVex(file: Uint8Array, query: VexImportQuery): Promise<VexReport>;
+  exportVex(query: VexExportQuery): Promise<object>;
 }

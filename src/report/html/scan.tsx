@@ -3,7 +3,7 @@ import { type RowIdentity, type ScanOutcome, some, type UncheckedRow, type Undec
 import { componentName } from "../columns.ts";
 import { bySourcePackage, fold, isUrgent } from "../folding.ts";
 import type { Report } from "../report.ts";
-import { ratingWord, remarksOf, type Row, rowsOf } from "../rows.ts";
+import { isTriaged, ratingWord, remarksOf, type Row, rowsOf } from "../rows.ts";
 import { count, summaryLine } from "../summary.ts";
 import { type Column, exploitation, id, page, rating, Section, Tiles, Warnings } from "./parts.tsx";
 
@@ -46,9 +46,15 @@ const END_OF_LIFE: Column<NonNullable<ScanOutcome["end_of_life"]>[number]>[] = [
   ["Support ended", ({ date }) => date ?? "on an unknown day"],
 ];
 
+const TRIAGED: typeof FINDINGS = [
+  ...FINDINGS,
+  ["Decision", ({ decision }) => `${decision!.status}: ${decision!.reason}`],
+];
+
 export function scanHtml({ file, outcome, failed }: Report): string {
   const { unchecked, undecided = [], end_of_life = [], warnings, snapshot } = outcome;
-  const rows = rowsOf(outcome);
+  const every = rowsOf(outcome);
+  const rows = every.filter((row) => !isTriaged(row));
   const { shown } = fold(rows);
   const urgent = shown.filter(isUrgent);
   const upgrades = bySourcePackage(shown).filter(([row]) => row!.upgrade?.upgrade_to);
@@ -104,6 +110,7 @@ export function scanHtml({ file, outcome, failed }: Report): string {
           none="Every component was checked."
         />
         <Section title="All findings" columns={FINDINGS} rows={rows} />
+        <Section title="Triaged findings" columns={TRIAGED} rows={every.filter(isTriaged)} />
         <Warnings warnings={warnings.slice(FIRST_WARNINGS)} />
       </div>
     </>,

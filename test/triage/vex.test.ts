@@ -51,7 +51,7 @@ test("naming the system settles one unknown product, and neither several nor one
   expect(await unmatched("b", "pkg:generic/x", "pkg:generic/y")).toBe(2);
   expect(await unmatched("a", "pkg:golang/example.com/x")).toBe(1);
   expect(await unmatched("wiki@3", "wiki@4")).toBe(1);
-  expect(await unmatched("B", "pkg:generic/x")).toBe(0);
+  expect(await unmatched("B", "pkg:generic/x", "pkg:generic/x@1")).toBe(1);
   expect(await site.triaged()).toEqual(["b left"]);
 });
 

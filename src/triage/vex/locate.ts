@@ -69,8 +69,8 @@ export class Locator {
       }`;
     }
     if (this.#isOtherProduct(system!, stated)) return `It is about ${label}, and the inventory is of another product.`;
-    if (isOnlyProduct) return [{ system: system!, identity: stated }];
     const kind = this.#products.names.size > 1 ? "products" : "versions";
+    if (isOnlyProduct || (kind === "versions" && !isVersioned(stated))) return [{ system: system!, identity: stated }];
     return `It is about ${label}, one of several ${kind} in the document, and nothing says that this is the one.`;
   }
 

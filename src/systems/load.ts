@@ -50,7 +50,7 @@ export async function readDecisions(dataDir: string): Promise<Decision[]> {
   try {
     client = await openDatabase(dataDir, { create: false });
     const sql = "SELECT json_group_array(json(record)) FROM decision WHERE record ->> 'ended_at' IS NULL";
-    return JSON.parse(String((await client?.execute(sql))?.rows[0]![0] ?? "[]"));
+    return JSON.parse(String((await client?.execute(sql))?.rows[0]?.[0] ?? "[]"));
   } catch (error) {
     throw databaseError(dataDir, error);
   } finally {

@@ -16,7 +16,7 @@ import { takeDistributionCensus } from "./accuracy/distributions.ts";
 import { type Checked, checkExpected } from "./accuracy/expected.ts";
 import { checkEndOfLife, publisherCensus } from "./accuracy/publishers.ts";
 
-const MAX_DIFFERENCES = 60;
+const MAX_DIFFERENCES = 100;
 
 const print = (line: string): void => void process.stdout.write(`${line}\n`);
 const percent = (share: number): string => `${(100 * share).toFixed(2)}%`;
@@ -48,8 +48,12 @@ const UPSTREAM_CHECKS: Record<string, Check> = {
   cases: async (dataset, data) => printChecked("cases.tsv", await checkCases(dataset, data)),
   reported: table("reported.tsv"),
   files: table("files/expected.tsv"),
-  ecosystems: async (dataset, data) =>
-    printAgreement("Ecosystems, against osv-scanner", await checkEcosystems(dataset, data)),
+  async ecosystems(dataset, data): Promise<void> {
+    const { all, onSameData } = await checkEcosystems(dataset, data);
+    printAgreement("Ecosystems, against osv-scanner", all);
+    const counts = `${onSameData.extra.length} extra, precision ${percent(onSameData.precision)}`;
+    print(`Ecosystems, on the advisories that osv-scanner read: ${counts}`);
+  },
   async census(dataset, data): Promise<void> {
     const census = await takeCensus(dataset, data);
     for (const [group, { total, affected, undecided, unchecked, clear }] of Object.entries(census)) {

@@ -13,7 +13,8 @@ test("every labelled case holds", async () => {
 });
 
 test("each difference from osv-scanner has a known cause", async () => {
-  const { missed, extra } = await checkEcosystems(dataset, DATA);
+  const { all: { missed, extra }, onSameData } = await checkEcosystems(dataset, DATA);
+  expect(onSameData.precision).toBeGreaterThanOrEqual(0.98);
   // It leaves Go's advisories open where `custom_ranges` or another source has the fix.
   expect(missed.filter((line) => !/^Go \S+(?:mattermost-server|rancher\/steve) /.test(line))).toEqual([]);
   expect(missed).toHaveLength(20);

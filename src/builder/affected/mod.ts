@@ -11,6 +11,7 @@ import {
   type Statement,
 } from "../../model/mod.ts";
 import type { RowWriter } from "../rows.ts";
+import { withUnlistedBranchesUnsure } from "./go_branches.ts";
 import { kevStatements } from "./kev.ts";
 import { type Learnt, Links } from "./links.ts";
 import { withRanges } from "./ranges.ts";
@@ -71,7 +72,7 @@ export class AffectedWriter {
   /** Called once for each advisory with an id of its own, with all its parts. */
   addAdvisory(parts: Advisory[]): void {
     const { id } = parts[0]!;
-    this.#putRows(id, parts.flatMap(({ statements }) => statements.map(withRanges)));
+    this.#putRows(id, parts.flatMap(rangedStatements));
     this.#putDetails(id, parts);
   }
 
@@ -86,7 +87,7 @@ export class AffectedWriter {
 
   #statementsOf(advisories: Advisory[]): Statement[] {
     return advisories.flatMap((advisory) => {
-      if (!this.#ranged.has(advisory)) this.#ranged.set(advisory, advisory.statements.map(withRanges));
+      if (!this.#ranged.has(advisory)) this.#ranged.set(advisory, rangedStatements(advisory));
       return this.#ranged.get(advisory)!;
     });
   }
@@ -118,6 +119,10 @@ export class AffectedWriter {
     }
     return lines;
   }
+}
+
+function rangedStatements({ statements }: Advisory): Statement[] {
+  return withUnlistedBranchesUnsure(statements.map(withRanges));
 }
 
 function digestOf(lines: string[]): string {

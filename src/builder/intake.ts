@@ -115,6 +115,7 @@ class Intake {
     } catch (error) {
       // A failed write is not a bad record: earlier facts may have been lost too, so the build must fail.
       if (!format.oneRecordPerFile || this.#isStoring) throw error;
+      if (format.isDocument && !isInArchive && error instanceof SyntaxError) throw error;
       sink.unreadable("unreadable record", `${file.path}: ${messageOf(error)}`);
     }
   }

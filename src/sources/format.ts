@@ -48,4 +48,6 @@ export interface SourceFormat {
   read(file: InputFile, sink: Sink): Promise<void>;
   /** A file is a single record, so one that can't be read is reported and skipped. */
   readonly oneRecordPerFile?: boolean;
+  /** Its record may hold hundreds of flaws. Outside an archive, one that does not parse is a damaged download. */
+  readonly isDocument?: boolean;
 }

@@ -18,6 +18,7 @@ export const debianTracker: SourceFormat = {
     /^\s*\{\s*"[a-z0-9][\w.+-]*"\s*:\s*\{\s*"(?:CVE|TEMP)-/.test(head) && head.includes('"releases"'),
   async read(file, sink): Promise<void> {
     for (const [product, flaws] of Object.entries(asObject(await file.json()))) {
+      if (!isObject(flaws)) sink.unreadable("no list of flaws", product);
       for (const [id, flaw] of Object.entries(asObject(flaws))) readFlaw({ id, product }, asObject(flaw), sink);
     }
   },
@@ -34,10 +35,14 @@ export function urgencyOf(value: unknown): Pick<Statement, "rating" | "fix_state
   return /^[a-z]+$/.test(urgency) ? { rating: urgency } : {};
 }
 
+function isObject(value: unknown): boolean {
+  return asObject(value) === value;
+}
+
 function readFlaw({ id, product }: { id: string; product: string }, flaw: Loose, sink: Sink): void {
   const cve = parseCveId(id);
   if (!cve && !/^TEMP-[\w-]+$/.test(id)) return sink.unreadable("no usable id", `${product}: ${id}`);
-  if (typeof flaw.releases !== "object") return sink.unreadable("no releases", `${product}: ${id}`);
+  if (!isObject(flaw.releases)) return sink.unreadable("no releases", `${product}: ${id}`);
   const statements: Statement[] = [];
   for (const [name, entry] of Object.entries(asObject(flaw.releases))) {
     const release = parseRelease(`Debian ${name}`);

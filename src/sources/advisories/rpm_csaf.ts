@@ -35,6 +35,7 @@ function rpmCsaf(source: SourceInfo, host: string): SourceFormat {
   return {
     source,
     oneRecordPerFile: true,
+    isDocument: true,
     detect: (file) => isCsaf(file) && publisher.test(file.head),
     async read(file, sink): Promise<void> {
       const document = readCsaf(await file.json());

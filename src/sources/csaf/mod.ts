@@ -29,6 +29,7 @@ const isCisas = (address: string): boolean => /\bcisa(?:\.gov|gov\/)/i.test(addr
 const advisories: SourceFormat = {
   source: OTHER_CSAF,
   oneRecordPerFile: true,
+  isDocument: true,
   detect: isCsaf,
   async read(file, sink): Promise<void> {
     const document = readCsaf(await file.json());

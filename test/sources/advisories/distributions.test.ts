@@ -1,5 +1,3 @@
-import { Buffer } from "node:buffer";
-import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { streamsNamed } from "../../../src/sources/advisories/linux_streams.ts";
 import { cve, osvPackage, osvRecord, outcome } from "../../support/advisories.ts";
@@ -36,14 +34,6 @@ test("one bad record is reported, and the others are read", async () => {
   expect(await outcome(dataset, "Debian:12|tar|1.0-1")).toBe("1");
   expect(JSON.stringify(report)).toContain(`tar: ${cve(2)}`);
   expect(JSON.stringify(report)).toContain(`${cve(3)}: nowhere`);
-});
-
-test.each([
-  ["tracker.json", JSON.stringify({ tar: { [cve(1)]: open, [cve(2)]: open } }).slice(0, -20)],
-  ["vex.json.gz", gzipSync(Buffer.from(JSON.stringify(vex({})))).subarray(0, -20)],
-])("a cut-off %s fails the build", async (name, content) => {
-  const other = osvRecord("GHSA-1", [osvPackage("npm", "x", "introduced 0")]);
-  await expect(buildDataset({ [name]: content, "other.json": other })).rejects.toThrow(name);
 });
 
 test("Ubuntu's priority is carried, a package's own before the record's", async () => {

@@ -1,7 +1,7 @@
 /** Makes the database afresh from all that is still known, after damage, a swap of its files, or a restore. */
-import { existsSync } from "node:fs";
 import { copyFile, mkdtemp, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { codeOf } from "../base/mod.ts";
 import {
   DATABASE_SUFFIXES,
   databaseFile,
@@ -47,13 +47,13 @@ export async function rebuildDatabase(dataDir: string, { held = [], backedUp }: 
 
 /** The keys that can still be read from a copy of these files of the database. */
 async function salvage(dataDir: string, suffixes: string[]): Promise<KeyState[]> {
-  if (!suffixes.every((suffix) => existsSync(databaseFile(dataDir) + suffix))) return [];
   const folder = await mkdtemp(join(dataDir, ".access-"));
   try {
     for (const suffix of suffixes) await copyFile(databaseFile(dataDir) + suffix, databaseFile(folder) + suffix);
     return await readFolder(folder);
   } catch (error) {
-    if (isDamage(error)) return [];
+    // A journal can go at any moment: libSQL folds it into the file when a closed connection is collected.
+    if (isDamage(error) || codeOf(error) === "ENOENT") return [];
     throw error;
   } finally {
     await rm(folder, { recursive: true, force: true });

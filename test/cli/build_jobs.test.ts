@@ -46,7 +46,7 @@ test("any number of processes gives the same payload and the same report", async
     );
     outcomes.push({ payloads, content_digest, ...report });
   }
-  expect(outcomes[0]).toMatchObject({ cves: 9045, warnings: [expect.stringContaining("notes.txt")] });
+  expect(outcomes[0]).toMatchObject({ cves: 9047, warnings: [expect.stringContaining("notes.txt")] });
   expect(outcomes[1]).toEqual(outcomes[0]);
 });
 

@@ -14,7 +14,13 @@ import { inScratchFolder, produce, runScript } from "./lib/output.ts";
 import { smokeTest } from "./lib/smoke.ts";
 
 const PROCESSORS = ["x64", "arm64"];
-const DEPLOYMENT_FILES = ["redoubt.service", "haproxy.cfg"];
+const DEPLOYMENT_FILES = [
+  "redoubt.service",
+  "redoubt-inventory.service",
+  "redoubt-inventory.timer",
+  "haproxy.cfg",
+  "alerts.yml",
+];
 const OUT = "dist/release";
 
 const isNative = (cpu: string): boolean => process.platform === "linux" && process.arch === cpu;

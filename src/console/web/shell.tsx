@@ -20,6 +20,7 @@ import { StatusPage } from "./pages/status.tsx";
 import { SystemPage } from "./pages/system.tsx";
 import { SystemsPage } from "./pages/systems.tsx";
 import { UploadPage } from "./pages/upload.tsx";
+import { VexPage } from "./pages/vex.tsx";
 import { Tabs } from "./parts/forms.tsx";
 import { Loaded } from "./parts/outcome.tsx";
 import { Empty, Notice, Title } from "./parts/text.tsx";
@@ -41,6 +42,7 @@ const PAGES: Record<string, { label?: string; view?: () => JSX.Element; item?: (
   events: { view: EventsPage },
   search: { view: SearchPage },
   upload: { view: UploadPage },
+  vex: { view: VexPage },
 };
 const MENU = Object.entries(PAGES).flatMap(([name, { label }]) => label ? [[name, label, link(name)]] : []);
 
@@ -48,6 +50,7 @@ const MENU = Object.entries(PAGES).flatMap(([name, { label }]) => label ? [[name
 export function Shell({ charges, onSignOut }: { charges: number; onSignOut(): void }): JSX.Element {
   const place = useLocation();
   const tick = useTick();
+  const [repeats, setRepeats] = useState(0);
   const { changed } = useClient();
   const hasBalance = useRef(false);
   const [keyOutcome, key] = useLatest<OwnKey>("/key", `${tick} ${place.page} ${hasBalance.current && charges}`);
@@ -67,7 +70,7 @@ export function Shell({ charges, onSignOut }: { charges: number; onSignOut(): vo
         <a class="brand" href="#/">
           <img src="icon.svg" alt="" /> Redoubt
         </a>
-        <SearchBox />
+        <SearchBox onRepeat={() => setRepeats(repeats + 1)} />
         {key && <span class="faint key">{describe(key)}</span>}
         <button type="button" class="quiet" onClick={onSignOut}>Sign out</button>
         <Tabs label="Main" tabs={MENU} current={route.page} />
@@ -77,7 +80,7 @@ export function Shell({ charges, onSignOut }: { charges: number; onSignOut(): vo
         {isReady && (
           <SessionContext.Provider value={{ key, status }}>
             <Caveats own={key} status={status} />
-            <Page key={`${route.page}/${route.item}`} />
+            <Page key={`${repeats} ${route.page}/${route.item}`} />
           </SessionContext.Provider>
         )}
       </main>
@@ -145,7 +148,8 @@ function Caveats({ own, status }: { own: OwnKey; status?: Status }): JSX.Element
       {own.credits_remaining === 0 && (
         <Notice tone="bad">This key has no credits left, so lookups, scans and uploads are refused.</Notice>
       )}
-      {doubts.length > 0 && <Notice tone="warn">{doubts.join(" ")} {more}</Notice>}
+      {/* The status page has the appliance's own words for these. */}
+      {more && doubts.length > 0 && <Notice tone="warn">{doubts.join(" ")} {more}</Notice>}
     </>
   );
 }

@@ -32,11 +32,15 @@ export const isCveId = (id: string): boolean => /^CVE-\d{4}-\d{4,}$/i.test(id);
 export const flawLink = (id: string): string => link(isCveId(id) ? "cves" : "advisories", {}, id);
 export const systemLink = (name: string, query?: Query): string => link("systems", query, name);
 
-/** The trimmed text of each field of a submitted form. A box that is not ticked is `""`. */
 export function submitted(event: Event): Record<string, string> {
   event.preventDefault();
+  return valuesOf(event.currentTarget as HTMLFormElement);
+}
+
+/** The trimmed text of each field. A box that is not ticked is `""`. */
+export function valuesOf(form: HTMLFormElement): Record<string, string> {
   return Object.fromEntries(
-    fieldsOf(event.currentTarget as HTMLFormElement).map((field) => [
+    fieldsOf(form).map((field) => [
       field.name,
       field.type === "checkbox" && !field.checked ? "" : field.value.trim(),
     ]),

@@ -94,13 +94,19 @@ function Record({ record, isOpen }: { record: IpRecord; isOpen: boolean }): JSX.
   return (
     <>
       <p>
-        {record.withheld ? <>{<Tag tone="good">never blocked</Tag>} {record.withheld}</> : (
-          <>
-            {types.map((type) => <Tag key={type} tone="bad">{type}</Tag>)}
-            {record.is_tor && <Tag>Tor exit</Tag>}
-            {record.is_vpn && <Tag>VPN</Tag>} Confidence {record.confidence} of 100.
-          </>
-        )}
+        {record.withheld
+          ? (
+            <>
+              <Tag tone="good">never blocked</Tag> {record.withheld}
+            </>
+          )
+          : (
+            <>
+              {types.map((type) => <Tag key={type} tone="bad">{type}</Tag>)}
+              {record.is_tor && <Tag>Tor exit</Tag>}
+              {record.is_vpn && <Tag>VPN</Tag>} Confidence {record.confidence} of 100.
+            </>
+          )}
       </p>
       <details open={isOpen}>
         <summary>What the lists say</summary>

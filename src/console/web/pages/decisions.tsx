@@ -7,14 +7,20 @@ import { useRole } from "../lib/session.ts";
 import { day, joined, plural, spoken } from "../lib/words.ts";
 import { Undo } from "../parts/decide.tsx";
 import { Choice, Field, Filters } from "../parts/forms.tsx";
-import { WithRole } from "../parts/outcome.tsx";
+import { Download, WithRole } from "../parts/outcome.tsx";
 import { type Column, Paged, usePaging } from "../parts/table.tsx";
 import { FlawLink, Noted, SystemLinks, TagLinks, Title } from "../parts/text.tsx";
+
+const VEX_FORMATS = { openvex: "OpenVEX", cyclonedx: "CycloneDX VEX" };
 
 const COLUMNS: Column<DecisionRow>[] = [
   [
     "Flaw",
-    (row) => <Noted note={joined(row.package, row.version ?? "every version")}>{<FlawLink id={row.id} />}</Noted>,
+    (row) => (
+      <Noted note={joined(row.package, row.version ?? "every version")}>
+        <FlawLink id={row.id} />
+      </Noted>
+    ),
   ],
   ["Scope", ({ system, tag }) => (
     <>
@@ -23,8 +29,21 @@ const COLUMNS: Column<DecisionRow>[] = [
     </>
   )],
   ["Decision", (row) => <Noted note={spoken(row.justification ?? "")}>{spoken(row.status)}</Noted>],
-  ["Reason", (row) => <Noted note={joined(row.created_by, day(row.created_at))}>{row.reason}</Noted>],
-  ["Now", (row) => <Standing {...row} />],
+  [
+    "Reason",
+    (row) => (
+      <Noted
+        note={joined(
+          row.vex && `VEX${row.vex.author ? ` by ${row.vex.author}` : ""}`,
+          row.created_by,
+          day(row.created_at),
+        )}
+      >
+        {row.reason}
+      </Noted>
+    ),
+  ],
+  ["Now", (row) => <Standing {...row} />, "tight"],
 ];
 
 function Standing(row: DecisionRow): JSX.Element {
@@ -44,9 +63,22 @@ function Standing(row: DecisionRow): JSX.Element {
 }
 
 export function DecisionsPage(): JSX.Element {
+  const { system } = useRoute().query;
   return (
     <>
-      <Title text="Decisions" />
+      <Title text="Decisions">
+        {useRole("read") &&
+          Object.entries(VEX_FORMATS).map(([format, label]) => (
+            <Download
+              key={format}
+              path={withQuery("/vex", { format, system })}
+              name={`${system ?? "redoubt"}.${format}.json`}
+            >
+              Export {label}
+            </Download>
+          ))}
+        {useRole("triage") && <a class="button" href={link("vex", { system })}>Import VEX</a>}
+      </Title>
       <WithRole role="read" to="see the site's decisions">
         <Decisions />
       </WithRole>
@@ -70,6 +102,7 @@ function Decisions(): JSX.Element {
         <Choice label="Show" name="state" options={{ "": "in force", ended: "ended", all: "whole history" }} />
       </Filters>
       <Paged label="Decisions" noun="decision" columns={COLUMNS} outcome={outcome} empty={empty} />
+      <WithRole role="triage" to="undo decisions or import VEX" />
     </>
   );
 }

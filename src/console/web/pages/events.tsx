@@ -57,7 +57,11 @@ export function FlawChange(event: FlawEvent): JSX.Element {
 }
 
 function describe(event: SiteEvent): ComponentChildren {
-  const about = (system: string, text: string): JSX.Element => <>{<SystemLinks names={[system]} />} {text}.</>;
+  const about = (system: string, text: string): JSX.Element => (
+    <>
+      <SystemLinks names={[system]} /> {text}.
+    </>
+  );
   switch (event.type) {
     case "snapshot.digest":
       return digestSentence(event);
@@ -71,7 +75,11 @@ function describe(event: SiteEvent): ComponentChildren {
     case "system.stale":
       return about(event.system, `has not reported since ${day(event.updated_at)}`);
     case "decision.lapsed":
-      return <>The decision on {<FlawLink id={event.id} />} in {event.package} ended: {spoken(event.because)}.</>;
+      return (
+        <>
+          The decision on <FlawLink id={event.id} /> in {event.package} ended: {spoken(event.because)}.
+        </>
+      );
     default:
       return <FlawChange {...event} />;
   }

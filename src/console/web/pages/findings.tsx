@@ -33,11 +33,12 @@ export function Findings({ system }: { system?: string }): JSX.Element {
   const view = system || query.view === "system" ? "system" : query.view === "upgrade" ? "upgrade" : "flaw";
   const filter = { ...Object.fromEntries(FILTERS.map((name) => [name, query[name]])), ...system && { system } };
   const csv = withQuery("/findings", { ...filter, group: view === "system" ? undefined : view, format: "csv" });
+  const file = `${system ?? "redoubt"}-${view === "system" ? "finding" : view}s.csv`;
   const tabs = Object.entries(VIEWS).map(([view, label]) => [view, label, relink(route, { view, sort: undefined })]);
   return (
     <>
       {!system && <Tabs label="View" tabs={tabs} current={view} />}
-      <Filters switches={SWITCHES}>
+      <Filters switches={SWITCHES} extra={<Download path={csv} name={file}>Export CSV</Download>}>
         {!system && <Field label="System" name="system" />}
         {!system && <Field label="Tag" name="tag" />}
         <Field label="Flaw id" name="id" />
@@ -47,11 +48,6 @@ export function Findings({ system }: { system?: string }): JSX.Element {
         <Field label="First seen after" name="since" type="date" />
         <Choice label="Sort by" name="sort" options={ORDERS[view]} />
       </Filters>
-      <div class="actions beside">
-        <Download path={csv} name={`${system ?? "redoubt"}-${view === "system" ? "finding" : view}s.csv`}>
-          Export CSV
-        </Download>
-      </div>
       {view === "flaw" && <FlawList filter={filter} />}
       {view === "upgrade" && <UpgradeList filter={filter} />}
       {view === "system" && <FindingList filter={filter} within={system ? "system" : undefined} />}

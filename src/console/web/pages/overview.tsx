@@ -22,7 +22,7 @@ function useTop<Row>(path: string, query: Query): Outcome<List<Row>> {
 
 export function OverviewPage(): JSX.Element {
   const { status } = useSession();
-  const mayRead = useRole("read");
+  const [mayRead, mayUpload] = [useRole("read"), useRole("upload")];
   const outcome = useSite<Overview>(mayRead ? "/overview" : undefined);
   const stale = status?.sources.filter(({ stale }) => stale).length ?? 0;
   return (
@@ -42,13 +42,9 @@ export function OverviewPage(): JSX.Element {
       <WithRole role="read" to="see the site's systems and findings">
         <Loaded outcome={outcome}>{(site) => site.systems > 0 ? <Site {...site} /> : <FirstSystem />}</Loaded>
       </WithRole>
-      {!mayRead && <WithUpload />}
+      {!mayRead && mayUpload && <a class="button" href={link("upload")}>Upload</a>}
     </>
   );
-}
-
-function WithUpload(): JSX.Element | null {
-  return useRole("upload") ? <a class="button" href={link("upload")}>Upload</a> : null;
 }
 
 function Site({ findings, systems, unchecked, undecided, trend }: Overview): JSX.Element {
@@ -152,8 +148,16 @@ function FlawChanges({ type, after }: { type: SiteEvent["type"]; after?: number 
     <Loaded outcome={useTop<FlawEvent>("/events", { type, after })}>
       {({ data, total }) => (
         <>
-          {data.map((event) => <p key={event.sequence}>{<FlawChange {...event} />}</p>)}
-          {total > data.length && <p>{<a href={link("events", { type, after })}>{count(total - TOP)} more</a>}</p>}
+          {data.map((event) => (
+            <p key={event.sequence}>
+              <FlawChange {...event} />
+            </p>
+          ))}
+          {total > data.length && (
+            <p>
+              <a href={link("events", { type, after })}>{count(total - TOP)} more</a>
+            </p>
+          )}
         </>
       )}
     </Loaded>

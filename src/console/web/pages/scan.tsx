@@ -3,7 +3,7 @@ import { useRef, useState } from "preact/hooks";
 import type { ScanResponse } from "../../../model/mod.ts";
 import { type ApiError, jsonOf, withQuery } from "../lib/api.ts";
 import { useAction } from "../lib/calls.ts";
-import { fieldsOf, link, useRoute } from "../lib/route.ts";
+import { link, useRoute, valuesOf } from "../lib/route.ts";
 import { keepScans, keptScans, type Scan } from "../lib/scans.ts";
 import { useClient, useSession } from "../lib/session.ts";
 import { plural } from "../lib/words.ts";
@@ -25,7 +25,7 @@ export function ScanPage(): JSX.Element {
     return { name: body.name, result: await jsonOf<ScanResponse>(answer), knowsKev };
   };
   const scanAll = async (files: File[]): Promise<void> => {
-    const options = Object.fromEntries(fieldsOf(form.current!).map(({ name, value }) => [name, value.trim()]));
+    const options = valuesOf(form.current!);
     const done: Scan[] = [];
     location.replace(link("scan"));
     for (const file of files) {

@@ -58,9 +58,9 @@ export function ScanResults(
     exploited: view("known exploited", "bad", FINDINGS, findings.filter(isExploited)),
     malicious: view("malicious", "bad", FINDINGS, findings.filter(({ malicious }) => malicious)),
     findings: view("findings", "bad", FINDINGS, findings),
-    plan: view("to upgrade or remove", undefined, PLAN, planOf(result)),
+    plan: view("to upgrade", undefined, PLAN, planOf(result)),
     unchecked: view("unchecked", "warn", NOT_JUDGED, unchecked),
-    undecided: view("with undecided flaws", "warn", NOT_JUDGED, undecided),
+    undecided: view("undecided", "warn", NOT_JUDGED, undecided),
     ...result.end_of_life && { ended: view("out of support", "warn", ENDED, end_of_life.filter(({ ended }) => ended)) },
   }));
   const first = ["findings", "undecided", "unchecked"].find((show) => views.get(show)!.total > 0);

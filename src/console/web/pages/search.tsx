@@ -37,7 +37,8 @@ function isProductVersion(text: string): boolean {
   return /^[a-z][a-z -]*\s\d+(\.\d+){3}$/i.test(text);
 }
 
-export function SearchBox(): JSX.Element {
+/** `onRepeat` is for a search that leads to the page that is open, which must then ask anew. */
+export function SearchBox({ onRepeat }: { onRepeat(): void }): JSX.Element {
   const { page, query } = useRoute();
   const field = useRef<HTMLInputElement>(null);
   const searched = page === "search" ? query.q ?? "" : "";
@@ -55,8 +56,7 @@ export function SearchBox(): JSX.Element {
   const search = (event: Event): void => {
     const { q } = submitted(event);
     if (!q) return;
-    // Asking again must give a new answer, and the link would not change.
-    if (targetOf(q) === location.hash) location.reload();
+    if (targetOf(q) === location.hash) onRepeat();
     else location.hash = targetOf(q);
   };
   return (
@@ -84,7 +84,11 @@ export function SearchPage(): JSX.Element {
       {!q ? <Empty>Type into the search box above.</Empty> : (
         <>
           {!sandbox && /^[a-z]+-[\w:.-]*\d[\w:.-]*$|^GHSA-/i.test(q) && <Advisory id={q} />}
-          {addressesIn(q).size > 0 && <p>{<a href={link("address", { ip: q })}>Look it up as an address</a>}</p>}
+          {addressesIn(q).size > 0 && (
+            <p>
+              <a href={link("address", { ip: q })}>Look it up as an address</a>
+            </p>
+          )}
           {mayRead && (
             <Matches
               title="Systems"

@@ -65,7 +65,11 @@ export const NOT_JUDGED: Column<UncheckedRow | UndecidedRow>[] = [COMPONENT, [
 ]];
 
 export const FLAW_GROUP: Column<FlawGroup>[] = [
-  ["Flaw", (flaw) => <Noted note={flaw.summary}>{<FlawLink id={flaw.id} />}</Noted>],
+  ["Flaw", (flaw) => (
+    <Noted note={flaw.summary}>
+      <FlawLink id={flaw.id} />
+    </Noted>
+  )],
   ["Severity", (flaw) => <Score {...flaw} />, "tight"],
   ["Signals", (flaw) => <Signals {...flaw} />, "tight"],
   ["EPSS", ({ epss }) => epss > 0 && percent(epss), "number"],

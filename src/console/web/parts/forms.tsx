@@ -50,11 +50,14 @@ interface FiltersProps extends Children {
   /** The name and label of each box to tick. */
   switches?: Record<string, string>;
   action?: string;
+  /** Stands beside the button. */
+  extra?: JSX.Element;
+  /** For a submit that leaves the link as it is. */
   onSubmit?(): void;
 }
 
 /** A form whose fields are the link's query. They are set only when the link changes, so typing is never undone. */
-export function Filters({ children, switches, action = "Filter", onSubmit }: FiltersProps): JSX.Element {
+export function Filters({ children, switches, action = "Filter", extra, onSubmit }: FiltersProps): JSX.Element {
   const route = useRoute();
   const form = useRef<HTMLFormElement>(null);
   useLayoutEffect(() => {
@@ -72,7 +75,6 @@ export function Filters({ children, switches, action = "Filter", onSubmit }: Fil
   return (
     <form ref={form} class="fields" onSubmit={submit}>
       {children}
-      <button type="submit">{action}</button>
       {switches && (
         <div class="switches">
           {Object.entries(switches).map(([name, label]) => (
@@ -82,6 +84,8 @@ export function Filters({ children, switches, action = "Filter", onSubmit }: Fil
           ))}
         </div>
       )}
+      <button type="submit">{action}</button>
+      {extra}
     </form>
   );
 }

@@ -27,6 +27,9 @@ export class Edit {
   /** Rows to insert or replace, by table. They go in after the other statements. */
   readonly #rows = new Map<string, unknown[][]>();
 
+  /** Run once, when all changes are made. */
+  readonly atEnd = new Set<(edit: Edit) => void>();
+
   constructor(readonly state: SiteState, now: number) {
     this.at = Math.max(now, state.changedAt + 1);
   }
@@ -128,6 +131,7 @@ export class Edit {
 
   /** All that it changed, or nothing if it changed nothing. */
   finish(): InStatement[] {
+    for (const step of this.atEnd) step(this);
     if (this.#statements.length + this.#rows.size + this.events.length === 0) return [];
     const { state, at } = this;
     [state.revision, state.changedAt] = [randomUUID(), at];

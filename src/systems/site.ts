@@ -57,6 +57,11 @@ export interface Actor {
   keyId?: string;
 }
 
+type UploadOptions = { actor: Actor; onlyPart?: boolean };
+
+/** Each write waits for the disk, and readers wait while its changes are made. */
+const UPLOADS_A_WRITE = 100;
+
 export class Site {
   readonly events: EventLog;
   readonly #storage: Storage;
@@ -98,24 +103,37 @@ export class Site {
    * Replaces one part of a system, and returns once it is judged and on disk. With `onlyPart`, the answer tells nothing
    * of the system's other parts. `formerKeyId` is the key that no longer needs a slot for it.
    */
-  async upload(
-    upload: Omit<Upload, "keyId">,
-    { actor, onlyPart = false }: { actor: Actor; onlyPart?: boolean },
-  ): Promise<{ system: SystemDetail; formerKeyId?: string }> {
-    if (upload.inventory.packages.length === 0) {
+  async upload(upload: Omit<Upload, "keyId">, options: UploadOptions): Promise<Uploaded> {
+    return (await this.uploadFirst([upload], options))[0]!;
+  }
+
+  /** Keeps the first of these uploads, each of another system, and as many of the next as can share its write. */
+  async uploadFirst(uploads: Omit<Upload, "keyId">[], { actor, onlyPart = false }: UploadOptions): Promise<Uploaded[]> {
+    if (uploads.some(({ inventory }) => inventory.packages.length === 0)) {
       throw new RedoubtError("invalid_inventory", "The inventory lists no components, so nothing was changed.");
     }
     for (let tries = 0; tries < SWAP_PATIENCE.tries; tries++) {
-      const result = await this.#storage.write<Uploaded | Standing>(async (edit) => {
+      const result = await this.#storage.write<Uploaded[] | Standing>(async (edit) => {
         using snapshot = await this.options.snapshot();
         if (!snapshot) throw noSnapshot();
         const standing = await this.#standing(edit.state, snapshot);
         if (standing !== "current") return () => standing;
-        return await this.#prepareUpload(edit, snapshot, { ...upload, keyId: actor.keyId, onlyPart });
+        const changes: (() => Uploaded)[] = [];
+        for (const upload of uploads.slice(0, UPLOADS_A_WRITE)) {
+          const prepared = await this.#prepareUpload(edit, snapshot, { ...upload, keyId: actor.keyId, onlyPart });
+          changes.push(prepared.change);
+          // The next could not see the packages that this one brings, and would make them again.
+          if (prepared.bringsPackages) break;
+        }
+        return () => changes.map((change) => change());
       });
       if (typeof result !== "string") {
-        const details = { system: result.system.name, part: upload.part, components: upload.inventory.packages.length };
-        await this.#audit("system_uploaded", actor, details);
+        const kept = result.map(({ system }, at) => ({
+          system: system.name,
+          part: uploads[at]!.part,
+          components: uploads[at]!.inventory.packages.length,
+        }));
+        await this.#audit("system_uploaded", actor, kept.length === 1 ? kept[0]! : { systems: kept });
         return result;
       }
       await (result === "due" ? this.#judgeAgain() : sleep(SWAP_PATIENCE.pauseMs));
@@ -203,7 +221,7 @@ export class Site {
     edit: Edit,
     snapshot: Snapshot,
     upload: Upload & { onlyPart: boolean },
-  ): Promise<() => Uploaded> {
+  ): Promise<{ change(): Uploaded; bringsPackages: boolean }> {
     const { state, at } = edit;
     const known = state.system(upload.name);
     const old = partOf(known, upload.part);
@@ -219,7 +237,7 @@ export class Site {
     };
     const formerKeyId = upload.keyId && upload.keyId !== system.keyId ? system.keyId : undefined;
     const tags = upload.tags ? [...new Map(upload.tags.map((tag) => [folded(tag), tag])).values()] : system.tags;
-    return () => {
+    const change = (): Uploaded => {
       if (!state.judging) edit.saveJudging(judge.judging);
       judge.apply(judged);
       const difference = withTrend(edit, [system], () => {
@@ -249,6 +267,7 @@ export class Site {
       const view = { state, staleBefore: this.#staleBefore() };
       return { system: systemDetail(view, system, upload.onlyPart ? [part] : undefined), formerKeyId };
     };
+    return { change, bringsPackages: judged.length > 0 };
   }
 
   #judgeAgain(): Promise<void> {

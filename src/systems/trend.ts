@@ -9,20 +9,27 @@ import type { Storage } from "./storage.ts";
 const WHOLE_SITE = 0;
 const KINDS = ["open", "cisa_kev", "critical", "high"] as const;
 
+const countsOf = ({ findings }: Tally): number[] => KINDS.map((kind) => findings[kind]);
+const dayOf = ({ at }: Edit): string => isoOf(at).slice(0, 10);
+
 /** Makes a change, and records the counts of the site and of those of `systems` whose counts it moved. */
 export function withTrend<T>(edit: Edit, systems: Iterable<System>, change: () => T): T {
   const { state } = edit;
-  const countsOf = ({ findings }: Tally): number[] => KINDS.map((kind) => findings[kind]);
+
   const before = [...systems].map((system) => ({ system, counts: String(countsOf(tallyOf(state, system))) }));
   const result = change();
-  const day = isoOf(edit.at).slice(0, 10);
+
   for (const { system, counts } of before) {
     const now = countsOf(tallyOf(state, system));
     const isMoved = String(now) !== counts || system.createdAt === edit.at;
-    if (isMoved && system.parts.length > 0) edit.put("trend", [system.id, day, ...now]);
+    if (isMoved && system.parts.length > 0) edit.put("trend", [system.id, dayOf(edit), ...now]);
   }
-  edit.put("trend", [WHOLE_SITE, day, ...countsOf(totalOf(state, state.systems.values()))]);
+  edit.atEnd.add(recordSite);
   return result;
+}
+
+function recordSite(edit: Edit): void {
+  edit.put("trend", [WHOLE_SITE, dayOf(edit), ...countsOf(totalOf(edit.state, edit.state.systems.values()))]);
 }
 
 /** For some systems, it is the sum of theirs as they are tagged now. */

@@ -29,9 +29,21 @@ test("each host becomes a system, whatever its letter case", async () => {
     .toMatchObject({ tags: ["plant"], parts: [{ name: "assets" }], components: 2, findings: { open: 3 } });
 });
 
-test("each system takes a slot, and a refusal says how far the import came", async () => {
-  const answer = await post((await site.newKey({ role: "upload", slots: 1 })).key, list("c", "d"));
-  expect(outcome(answer)).toBe("403 no_free_slot");
-  expect(answer.body.message).toContain('Kept 1 of 2 systems, and stopped at "d": This key has no free scan slot');
-  expect(await names()).toEqual(["a", "b", "c"]);
+test("each system takes a slot, and a key with too few keeps nothing", async () => {
+  const { key } = await site.newKey({ role: "upload", slots: 2 });
+  expect(outcome(await post(key, list("c", "d", "e")))).toBe("403 no_free_slot");
+  expect(await names()).toEqual(["a", "b"]);
+  expect(outcome(await post(key, list("d", "e")))).toBe("200");
+  expect(outcome(await post(key, list("c")))).toBe("403 no_free_slot");
+});
+
+test("hosts that share a write get the findings, events and trend that each would get alone", async () => {
+  const hosts = Array.from({ length: 250 }, (_, at) => `h${at}`);
+  const get = async (path) => (await site.call(path, admin)).body;
+  await post(admin, list(...hosts), "?tag=fleet");
+  expect(await get("/overview?tag=fleet")).toMatchObject({ findings: { open: 750 }, trend: [{ open: 750 }] });
+  await post(admin, list(...hosts.slice(50)).replaceAll("1.1", "9"));
+  expect((await get("/overview")).trend.at(-1).open).toBe(3 * (50 + 4));
+  expect((await get("/findings?state=closed")).total).toBe(600);
+  expect((await get("/events?type=system.changed")).total).toBe(200);
 });

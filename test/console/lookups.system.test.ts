@@ -130,7 +130,7 @@ test("every dropped file gets findings or a plain message, and the plan is a fil
   await sees(page, /plant\.csv: \d+ finding[^]*known exploited[^]*CVE-2021-44228[^]*2\.15\.0/, "scan");
   expect(await download(page, "Export the plan"))
     .toMatch(/^status,.*\naffected,.*log4j-core,2\.14\.1,,Upgrade to 2\.[^]*\nunchecked,minimist,latest/);
-  await follow(page, /to upgrade or remove/);
+  await follow(page, /to upgrade/);
   await sees(page, "Upgrade to 4.17.21", "scan-plan");
   await follow(page, "1 unchecked");
   await page.reload();

@@ -11,6 +11,7 @@ import { choose, download, enter, follow, go, LISTEN, MARKUP, press, sees, signI
 
 const NAME = `web/1?#+%20 ${MARKUP}`;
 const TAG = "<i>dmz&x=1";
+const FLEET = 5000;
 const HEADER = "vendor,product,version\n";
 
 const dir = tempDir(), data = join(dir, "data");
@@ -162,6 +163,21 @@ test("triage by keyboard, of several findings, with undo and history", async () 
   await sees(page, MARKUP);
 });
 
+test("decisions go out as VEX, and come back after an undo", async () => {
+  const page = await as("triage", "decisions");
+  const vex = await download(page, "Export OpenVEX");
+  expect(JSON.parse(await download(page, "Export CycloneDX VEX")).vulnerabilities).toMatchObject([{
+    id: "CVE-2024-0002",
+  }]);
+  await press(page, "Undo");
+  await sees(page, "No decision passes");
+  await follow(page, "Import VEX");
+  await choose(page, { "site.json": vex, "other.json": "{}" });
+  await sees(page, /site\.json: 1 decision made[^]*other\.json: [^]*CVE-2024-0002[^]*3 findings/, "vex");
+  await follow(page, "Decisions");
+  await sees(page, "covers 3 findings");
+});
+
 test("an admin removes a part and a system, after being asked", async () => {
   const page = await as("admin", `systems/${encodeURIComponent(NAME)}?tab=inventories`);
   await press(page, "Remove…");
@@ -172,3 +188,40 @@ test("an admin removes a part and a system, after being asked", async () => {
   await press(page, "Remove");
   await sees(page, "2 systems, page");
 });
+
+test("with 5,000 systems no page loads more than a page of rows, and Back returns to the same place", async () => {
+  const page = await as("admin", "upload?kind=list");
+  const rows = Array.from({ length: FLEET }, (_, at) => `host-${at},acme,widget,1.${at % 7}\n`);
+  await choose(page, { "fleet.csv": `host,${HEADER}${rows.join("")}` });
+  await press(page, "Upload");
+  await page.getByText("is kept as 5,000 systems").waitFor({ timeout: 40_000 });
+  const sizes: Promise<number>[] = [];
+  page.on("response", (response) => sizes.push(response.json().then(({ data }) => data?.length ?? 0, () => 0)));
+  for (
+    const [hash, text] of [
+      ["overview", /and 4,999 more[^]*Every component was checked/],
+      ["findings?view=system", "10,004 findings"],
+      ["components", "5,002 components"],
+      ["cves/CVE-2024-0001", "5,002 findings"],
+      ["events", "page 1 of 101"],
+      ["search?q=host", "Systems (5,000)"],
+      ["systems", "5,002 systems"],
+    ] as const
+  ) {
+    await go(page, hash);
+    await sees(page, text);
+  }
+  expect(Math.max(...await Promise.all(sizes))).toBe(50);
+  await follow(page, "Next");
+  await sees(page, "page 2 of 101", "systems");
+  const last = page.locator("tbody tr:last-child a").first();
+  await last.scrollIntoViewIfNeeded();
+  const top = await page.evaluate(() => scrollY);
+  await last.click();
+  await sees(page, "Inventories");
+  expect(await page.evaluate(() => scrollY)).toBe(0);
+  await page.goBack();
+  await sees(page, "page 2 of 101");
+  expect(top).toBeGreaterThan(500);
+  await expect.poll(() => page.evaluate(() => scrollY)).toBe(top);
+}, 120_000);

@@ -25,7 +25,7 @@ export function FirstSystem(): JSX.Element {
           <a href={link("upload", { kind: "list" })}>Upload an asset list of many hosts</a>
         </p>
       </WithRole>
-      <p>Or run this on a host, with a key that has the role upload in REDOUBT_KEY:</p>
+      <p>Or run this on a host, with a key that has the role upload in REDOUBT_API_KEY:</p>
       <pre
         tabIndex={0}
       >redoubt scan --host --system NAME --server {location.origin + location.pathname.replace(/\/$/, "")}</pre>

@@ -313,7 +313,7 @@ export class Site {
 }
 
 type Standing = "current" | "due" | "behind";
-type Uploaded = Awaited<ReturnType<Site["upload"]>>;
+type Uploaded = { system: SystemDetail; formerKeyId?: string };
 
 function noSnapshot(): RedoubtError {
   return new RedoubtError("no_snapshot", 'No snapshot is live to judge it with. Run "redoubt snapshot import" first.');

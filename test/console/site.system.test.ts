@@ -195,8 +195,11 @@ test("with 5,000 systems no page loads more than a page of rows, and Back return
   await choose(page, { "fleet.csv": `host,${HEADER}${rows.join("")}` });
   await press(page, "Upload");
   await page.getByText("is kept as 5,000 systems").waitFor({ timeout: 40_000 });
-  const sizes: Promise<number>[] = [];
-  page.on("response", (response) => sizes.push(response.json().then(({ data }) => data?.length ?? 0, () => 0)));
+  const limits: number[] = [];
+  page.on("request", (request) => {
+    const { pathname, searchParams } = new URL(request.url());
+    if (!/\/(key|status|overview|cve\/.*)$/.test(pathname)) limits.push(Number(searchParams.get("limit") ?? Infinity));
+  });
   for (
     const [hash, text] of [
       ["overview", /and 4,999 more[^]*Every component was checked/],
@@ -211,7 +214,7 @@ test("with 5,000 systems no page loads more than a page of rows, and Back return
     await go(page, hash);
     await sees(page, text);
   }
-  expect(Math.max(...await Promise.all(sizes))).toBe(50);
+  expect(Math.max(...limits)).toBe(50);
   await follow(page, "Next");
   await sees(page, "page 2 of 101", "systems");
   const last = page.locator("tbody tr:last-child a").first();

@@ -57,7 +57,7 @@ export function StatusPage(): JSX.Element {
   );
 }
 
-function Snapshot({ snapshot, counts, sources }: Status): JSX.Element {
+function Snapshot({ snapshot, counts, sources, lacks, systems }: Status): JSX.Element {
   if (!snapshot) {
     return (
       <Empty>
@@ -80,6 +80,8 @@ function Snapshot({ snapshot, counts, sources }: Status): JSX.Element {
       <Facts
         facts={{
           "Snapshot": <code>{snapshot.id}</code>,
+          ...lacks && { "Lacks": `${lacks.join(" and ").toUpperCase()} data` },
+          ...systems?.judged_with && { "Systems judged with": <code>{systems.judged_with}</code> },
           "Built": moment(snapshot.built_at),
           "Served since": moment(snapshot.as_of),
           "Expires": moment(snapshot.expires_at),

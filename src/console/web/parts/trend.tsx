@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import type { TrendPoint } from "../../../model/mod.ts";
+import { useKnowsKev } from "../lib/session.ts";
 import { count, day } from "../lib/words.ts";
 import { Empty } from "./text.tsx";
 
@@ -7,6 +8,7 @@ const LINES = [["open", "open"], ["critical", "critical"], ["cisa_kev", "known e
 
 /** Steps, since a count holds until the next day on which it changed. The lines stretch, and the labels don't. */
 export function Trend({ trend }: { trend: TrendPoint[] }): JSX.Element {
+  const lines = LINES.slice(0, useKnowsKev() ? undefined : -1);
   const [first, last] = [trend[0], trend.at(-1)];
   if (!first || !last || first === last) {
     return <Empty>The trend shows from the second day on which counts change.</Empty>;
@@ -21,14 +23,14 @@ export function Trend({ trend }: { trend: TrendPoint[] }): JSX.Element {
   return (
     <figure class="trend">
       <figcaption>
-        {LINES.map(([kind, label]) => <span key={kind} class={kind}>{count(last[kind])} {label}</span>)}
+        {lines.map(([kind, label]) => <span key={kind} class={kind}>{count(last[kind])} {label}</span>)}
       </figcaption>
       <div class="scale" aria-hidden="true">
         <span>{count(highest)}</span>
         <span>0</span>
       </div>
       <svg viewBox="0 0 100 100" preserveAspectRatio="none" role="img" aria-label={summary}>
-        {LINES.map(([kind]) => {
+        {lines.map(([kind]) => {
           const steps = trend.map((point) => `H${x(point)}V${y(point[kind])}`).join("");
           return <path key={kind} class={kind} d={`M0 ${y(first[kind])}${steps}H100`} />;
         })}

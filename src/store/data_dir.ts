@@ -58,8 +58,10 @@ export async function prepareDataDir(dataDir: string): Promise<void> {
 }
 
 /** Format 2 is format 1 with newer snapshots in it. An earlier release must refuse those, not take them for damage. */
-export function markFormat(dataDir: string): Promise<void> {
-  return writeJson(dataDir, pathOf(dataDir, "format"), { format: DATA_FORMAT });
+export async function markFormat(dataDir: string): Promise<void> {
+  const file = pathOf(dataDir, "format");
+  const marker = await readJson(file, z.object({ format: z.literal(DATA_FORMAT) }));
+  if (typeof marker === "string") await writeJson(dataDir, file, { format: DATA_FORMAT });
 }
 
 /** For a command that only reports, to which a mistyped path must not look like an empty appliance. */

@@ -45,31 +45,33 @@ export class BodyReader {
   async readFile(call: Upload): Promise<Body> {
     const body = await this.#receive(call, { maxBytes: MAX_FILE_BYTES, encodings: ["identity", "gzip", "x-gzip"] });
     if (encodingOf(call.request) === "identity" && !(body.bytes[0] === 0x1f && body.bytes[1] === 0x8b)) return body;
-    try {
-      body.bytes = await this.#unpacking.run(() => unpack(body.bytes));
-      body.share.resize(body.bytes.length);
-      return body;
-    } catch (error) {
-      body[Symbol.dispose]();
-      throw error;
-    }
+    const bytes = await this.#unpacking.run(() => unpack(body.bytes)).finally(body[Symbol.dispose]);
+    const share = this.#shareFor(call, bytes.length);
+    share.resize(bytes.length);
+    return { bytes, [Symbol.dispose]: () => share.resize(0) };
+  }
+
+  /** A body of unknown size, NaN, counts as large. */
+  #shareFor({ account }: Upload, size: number): Share {
+    return (size <= SMALL_BODY_BYTES ? this.#smallBudget : this.#budget).open(account.record.id);
   }
 
   async #receive(
-    { request, account }: Upload,
+    call: Upload,
     { maxBytes, encodings }: { maxBytes: number; encodings: string[] },
-  ): Promise<Body & { share: Share }> {
+  ): Promise<Body> {
+    const { request } = call;
     if (!encodings.includes(encodingOf(request))) {
       const message = `This route does not take that Content-Encoding. Send the body uncompressed.`;
       throw new Refused(415, "unsupported_encoding", message);
     }
     const declared = Number(request.headers.get("content-length") ?? NaN);
-    const share = (declared <= SMALL_BODY_BYTES ? this.#smallBudget : this.#budget).open(account.record.id);
+    const share = this.#shareFor(call, declared);
     try {
       if (declared > maxBytes) throw tooLarge(maxBytes);
       const chunks = counted(arriving(request, this.timeoutMs), share);
       const bytes = await readAtMost(chunks, maxBytes, () => tooLarge(maxBytes));
-      return { bytes, share, [Symbol.dispose]: () => share.resize(0) };
+      return { bytes, [Symbol.dispose]: () => share.resize(0) };
     } catch (error) {
       share.resize(0);
       // Many clients read no answer until they have sent everything, and would see only a broken connection.

@@ -94,7 +94,9 @@ describe.each(["deno", "bun"])("a route table on %s", (runtime) => {
 
   test("unpacked bytes count toward a key's budget, which another key keeps and a lost connection frees", async () => {
     const stalled = connect(Number(new URL(server.url).port), "127.0.0.1");
-    stalled.write(`PUT ${ITEM} HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer ${key}\r\nContent-Length: 9\r\n\r\nab`);
+    stalled.write(
+      `PUT ${ITEM} HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer ${key}\r\nContent-Length: 999999\r\n\r\nab`,
+    );
     const largest = gzipSync(Buffer.alloc(MAX_FILE_BYTES));
     await expect.poll(() => put(largest)).toMatchObject({ status: 429, code: "busy" });
     expect(await put(largest, { as: otherKey })).toMatchObject({ status: 201 });

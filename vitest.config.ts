@@ -16,8 +16,8 @@ export default defineConfig({
   test: {
     globalSetup: "test/support/global_setup.ts",
     server: { deps: { inline: ["@oakserver/oak"] } },
-    // The default on two cores is one worker, and most tests wait for a child process.
-    maxWorkers: 2,
+    // The default on two cores is one worker, and most tests wait for a child process or for the real data's build.
+    maxWorkers: 3,
     testTimeout: 60_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 30_000 } },

@@ -44,7 +44,7 @@ function localConfiguration() {
   return readFileSync(SHIPPED, "utf8")
     .replace(/^ *(log|user|group|option httplog)\b.*\n/gm, "")
     .replace(/bind :8443 ssl crt \S+/, `bind unix@${socketPath} ssl crt ${join(folder, "proxy.pem")}`)
-    .replace(/ca-file \S+/, `ca-file ${ca.file}`)
+    .replace(/ca-file \S+/g, `ca-file ${ca.file}`)
     .replace(/server (replica\d) \S+/g, (_, name) => `server ${name} ${new URL(replicas[name].url).host}`) +
     "    http-response set-header X-Replica %s\n";
 }

@@ -77,7 +77,7 @@ test("one box finds a vendor, an id, a system and addresses, and odd links do no
   const page = await signIn(demo.url, key);
   for (
     const [text, expected] of [
-      ["palo alto", "CVE-2024-3400"],
+      ["palo alto", /Known exploited \(1\)[^]*CVE-2024-3400/],
       ["ghsa-jfh8-c2jp-5v3q", /CVEs \(1\)[^]*CVE-2021-44228/],
       ["cve–2014–0160", "CVSS vector"],
       ["edge-fire", /Systems \(1\)[^]*edge-firewall/],

@@ -4,7 +4,7 @@ import { addressesIn, type AdvisoryRecord, type List } from "../../../model/mod.
 import { type Query, withQuery } from "../lib/api.ts";
 import { useCall, valueOf } from "../lib/calls.ts";
 import { flawLink, isCveId, link, submitted, useRoute } from "../lib/route.ts";
-import { useRole, useSession } from "../lib/session.ts";
+import { useKnowsKev, useRole, useSession } from "../lib/session.ts";
 import { count } from "../lib/words.ts";
 import { Loaded, WithRole } from "../parts/outcome.tsx";
 import { type Column, Table, TopRows } from "../parts/table.tsx";
@@ -77,7 +77,7 @@ export function SearchBox({ onRepeat }: { onRepeat(): void }): JSX.Element {
 export function SearchPage(): JSX.Element {
   const { q = "" } = useRoute().query;
   const { sandbox } = useSession().key;
-  const mayRead = useRole("read");
+  const [mayRead, knowsKev] = [useRole("read"), useKnowsKev()];
   return (
     <>
       <Title text={q ? `Search: ${q}` : "Search"} />
@@ -105,6 +105,16 @@ export function SearchPage(): JSX.Element {
               path="/components"
               filter={{ name: q }}
               columns={COMPONENT_COLUMNS}
+            />
+          )}
+          {/* CVEs come by highest id, which would bury an older one that is under attack. */}
+          {knowsKev && (
+            <Matches
+              title="Known exploited"
+              page="cves"
+              path="/cve"
+              filter={{ q, cisa_kev: true }}
+              columns={CVE_COLUMNS}
             />
           )}
           <Matches title="CVEs" page="cves" path="/cve" filter={{ q }} columns={CVE_COLUMNS} />

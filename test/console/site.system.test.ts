@@ -195,11 +195,8 @@ test("with 5,000 systems no page loads more than a page of rows, and Back return
   await choose(page, { "fleet.csv": `host,${HEADER}${rows.join("")}` });
   await press(page, "Upload");
   await page.getByText("is kept as 5,000 systems").waitFor({ timeout: 40_000 });
-  const limits: number[] = [];
-  page.on("request", (request) => {
-    const { pathname, searchParams } = new URL(request.url());
-    if (!/\/(key|status|overview|cve\/.*)$/.test(pathname)) limits.push(Number(searchParams.get("limit") ?? Infinity));
-  });
+  const asked: URL[] = [];
+  page.on("request", (request) => asked.push(new URL(request.url())));
   for (
     const [hash, text] of [
       ["overview", /and 4,999 more[^]*Every component was checked/],
@@ -214,7 +211,11 @@ test("with 5,000 systems no page loads more than a page of rows, and Back return
     await go(page, hash);
     await sees(page, text);
   }
-  expect(Math.max(...limits)).toBe(50);
+  const lists = asked.filter(({ pathname }) => /\/api\/v1\/(?!key|status|overview|cve\/)/.test(pathname));
+  expect(lists.length).toBeGreaterThan(10);
+  expect(lists.filter(({ searchParams }) => Number(searchParams.get("limit") ?? Infinity) > 50).map(String)).toEqual(
+    [],
+  );
   await follow(page, "Next");
   await sees(page, "page 2 of 101", "systems");
   const last = page.locator("tbody tr:last-child a").first();

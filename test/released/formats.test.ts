@@ -54,9 +54,10 @@ describe.each(readdirSync(HERE).filter((name) => name.startsWith("format-")))("%
       writeFileSync(join(data, path), bytes);
     }
     expect(JSON.parse(await redoubt(["key", "list", "--data", data, "--json"])))
-      .toMatchObject([{ name: "frozen", credits: 92, slots_used: 1 }]);
+      .toMatchObject([answers.key ?? { name: "frozen", credits: 92, slots_used: 1 }]);
     const { ask, stop } = await serve(data);
     await expectSameContent(ask);
+    for (const [path, rows] of Object.entries(answers.site ?? {})) expect((await ask(path)).data).toMatchObject(rows!);
     const { since, ...poll } = answers.poll;
     expect(await ask(`/cve?changed_since=${since}`)).toMatchObject(poll);
 

@@ -12,6 +12,8 @@ const env = { REDOUBT_API_KEY: "test-key" };
 async function standIn(reply = (_body, _count) => undefined) {
   const requests = [];
   const server = createServer(async (request, response) => {
+    // The command also asks for the site's decisions, which this key may not read.
+    if (request.method === "GET") return response.writeHead(403).end('{"code":"role_required","message":"No role."}');
     const body = await json(request);
     requests.push({ url: request.url, authorization: request.headers.authorization, ...body });
     const [status, answer = answerFor(body, requests.length), headers] = reply(body, requests.length) ?? [200];

@@ -6,7 +6,7 @@ import process from "node:process";
 import { beforeAll, expect, test } from "vitest";
 import { createKey } from "../../src/access/mod.ts";
 import { SANDBOX_KEY } from "../../src/model/mod.ts";
-import { osvPackage, osvRecord } from "../support/advisories.ts";
+import { cnaRecord, osvPackage, osvRecord } from "../support/advisories.ts";
 import { nvdCve, nvdFeed, VECTOR, writeFiles } from "../support/fixtures.ts";
 import { run, type Running, start, tempDir } from "../support/program.ts";
 import {
@@ -194,6 +194,8 @@ test("no data, stale data, no KEV, markup, a refused import and a revoked key ar
       aliases: ["CVE-2024-1000"],
       severity: [{ type: "CVSS_V3", score: VECTOR }],
     }),
+    "vague.json": cnaRecord("CVE-2024-1001", "Acme:Widget", [{ version: "See the bulletin" }]),
+    "fixed.json": cnaRecord("CVE-2024-1002", "Acme:Widget", [{ version: "1.0", lessThan: "2.0" }]),
     "malware.json": osvRecord("MAL-2024-1", [osvPackage("npm", "evil", "introduced 0")], { summary: MARKUP }),
   });
   await run(["snapshot", "build", sources, "--key", join(dir, "signing.key"), "--out", dir]);
@@ -201,6 +203,9 @@ test("no data, stale data, no KEV, markup, a refused import and a revoked key ar
   await expect.poll(() => page.reload().then(() => page.locator("tbody tr").waitFor({ timeout: 1000 })))
     .toBeUndefined();
   await follow(page, "Scan");
+  await choose(page, { "list.csv": "vendor,product,version\nAcme,Widget,2.1\n" });
+  await sees(page, /No findings[^]*could not be judged, and may apply[^]*CVE-2024-1001/);
+  expect(await page.locator(".notice.good").count()).toBe(0);
   await choose(page, { "a.json": sbom("pkg:npm/pad@1.0.0", "pkg:npm/evil@1.0.0") });
   await sees(page, /unknown\s+known exploited[^]*MAL-2024-1[^]*CVE-2024-1000[^]*9\.8 critical/, "scan-no-kev");
   await follow(page, "CVE-2024-1000");

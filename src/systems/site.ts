@@ -34,7 +34,7 @@ import { Storage } from "./storage.ts";
 import { judgingAll } from "./swap.ts";
 import { systemDetail } from "./system_rows.ts";
 import { withTrend } from "./trend.ts";
-import { partOf, preparePart, requirePart, setParts, type Upload } from "./upload.ts";
+import { MAX_SYSTEMS, partOf, preparePart, requirePart, setParts, type Upload } from "./upload.ts";
 import { holdingsOf } from "./vex.ts";
 
 export const DEFAULT_STALE_AFTER_MS = 30 * DAY_MS;
@@ -123,7 +123,7 @@ export class Site {
           const prepared = await this.#prepareUpload(edit, snapshot, { ...upload, keyId: actor.keyId, onlyPart });
           changes.push(prepared.change);
           // The next could not see the packages that this one brings, and would make them again.
-          if (prepared.bringsPackages) break;
+          if (prepared.bringsPackages || edit.state.systems.size + changes.length >= MAX_SYSTEMS) break;
         }
         return () => changes.map((change) => change());
       });

@@ -16,7 +16,7 @@ import {
   type System,
 } from "./state.ts";
 
-const MAX_SYSTEMS = 50_000;
+export const MAX_SYSTEMS = 50_000;
 const MAX_PARTS = 100;
 /** A fleet's hosts share most packages. This many distinct ones take about 2 GiB of memory. */
 const MAX_PACKAGES = 1_000_000;

@@ -200,7 +200,7 @@ test("no data, stale data, no KEV, markup, a refused import and a revoked key ar
   });
   await run(["snapshot", "build", sources, "--key", join(dir, "signing.key"), "--out", dir]);
   await run(["snapshot", "import", join(dir, "main-1.snapshot.zip"), ...data]);
-  await expect.poll(() => page.reload().then(() => page.locator("tbody tr").waitFor({ timeout: 1000 })))
+  await expect.poll(() => page.reload().then(() => page.locator("tbody tr").first().waitFor({ timeout: 1000 })))
     .toBeUndefined();
   await follow(page, "Scan");
   await choose(page, { "list.csv": "vendor,product,version\nAcme,Widget,2.1\n" });

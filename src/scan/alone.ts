@@ -3,6 +3,7 @@ import { memoize, type Work } from "../base/mod.ts";
 import type { Dataset } from "../dataset/mod.ts";
 import { ReleaseHints, verdictOn } from "../match/mod.ts";
 import type { Inventory, Package, UncheckedCause, Verdict } from "../model/mod.ts";
+import { contextIn } from "./recent_results.ts";
 import type { ScanResult } from "./result.ts";
 import { hintsOf, scanning } from "./scan.ts";
 
@@ -18,8 +19,7 @@ const hintsIn = memoize((context: string) => context ? ReleaseHints.parse(contex
 
 /** For each package of an inventory, a text that holds all that its verdicts take from the other packages. */
 export function* contextOf(packages: Package[]): Work<(pkg: Package) => string> {
-  const context = (yield* hintsOf(packages)).toString();
-  return ({ key }) => key.kind === "library" ? "" : context;
+  return contextIn(yield* hintsOf(packages));
 }
 
 export function* scanAlone(pkg: Package, { dataset, context }: Alone): Work<ScanResult> {

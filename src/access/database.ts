@@ -1,10 +1,9 @@
-import { closeSync, existsSync, openSync } from "node:fs";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { type Client, createClient, type InStatement, type Transaction } from "@libsql/client";
 import { z } from "zod";
 import { codeOf, messageOf, RedoubtError } from "../base/mod.ts";
-import { lock } from "../io/mod.ts";
+import { createOwnerOnly, lock } from "../io/mod.ts";
 import {
   type KeyRecord,
   keyRecordSchema,
@@ -75,12 +74,6 @@ export function isDamage(error: unknown): boolean {
   if (error instanceof SyntaxError || error instanceof z.ZodError) return true;
   if (/^SQLITE_(CORRUPT|NOTADB|ERROR)/.test(codeOf(error) ?? "")) return true;
   return error instanceof Error && isDamage(error.cause);
-}
-
-/** libSQL would let everyone read a file that it created, and gives its journal the mode of the file. */
-function createOwnerOnly(file: string): void {
-  // Closing any descriptor of a file drops the process's locks on it, so one that exists is not opened here.
-  if (!existsSync(file)) closeSync(openSync(file, "a", 0o600));
 }
 
 async function prepareSchema(client: Client): Promise<void> {

@@ -14,3 +14,4 @@ export * from "./network_error.ts";
 export * from "./proxy.ts";
 export * from "./streams.ts";
 export * from "./zip.ts";
+export { createOwnerOnly } from "./owner_only.ts";

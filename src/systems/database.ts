@@ -1,9 +1,10 @@
 /** The file `systems.db`: its tables, their migrations, and opening it. */
-import { closeSync, existsSync, openSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { type Client, createClient } from "@libsql/client";
 import { isFullDisk, messageOf, RedoubtError } from "../base/mod.ts";
+import { createOwnerOnly } from "../io/mod.ts";
 import { handOver, writeDataFile } from "../store/mod.ts";
 
 /** Each brings the file from the version before it to the next. A released one never changes. */
@@ -49,11 +50,8 @@ export function siteFiles(dataDir: string): Record<"database" | "lock" | "marker
   return { database: path("systems.db"), lock: path("systems.lock"), marker: path("systems.kept") };
 }
 
-/** libSQL would let everyone read a file that it created. Closing a file drops its locks, so one that exists is let be. */
-export function createOwnerOnly(dataDir: string, file: string): void {
-  if (existsSync(file)) return;
-  closeSync(openSync(file, "a", 0o600));
-  handOver(dataDir, file);
+export function createSiteFile(dataDir: string, file: string): void {
+  if (createOwnerOnly(file)) handOver(dataDir, file);
 }
 
 /** Undefined if the site has kept nothing yet, unless `create` asks for the file. */
@@ -64,7 +62,7 @@ export async function openDatabase(dataDir: string, { create }: { create: boolea
     new Error(`it is gone or empty. To start again with no systems, remove "${marker}" and this file`);
   if (!existsSync(database) && existsSync(marker)) throw lost();
   if (!existsSync(database) && !create) return undefined;
-  createOwnerOnly(dataDir, database);
+  createSiteFile(dataDir, database);
   const client = createClient({ url: pathToFileURL(database).href, concurrency: 1, timeout: BUSY_TIMEOUT_MS });
   try {
     const version = Number((await client.execute("PRAGMA user_version")).rows[0]![0]);

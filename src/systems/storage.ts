@@ -2,7 +2,7 @@
 import type { Client, InStatement, ResultSet } from "@libsql/client";
 import PQueue from "p-queue";
 import { fileVersion, lock } from "../io/mod.ts";
-import { createOwnerOnly, databaseError, openDatabase, siteFiles } from "./database.ts";
+import { createSiteFile, databaseError, openDatabase, siteFiles } from "./database.ts";
 import { Edit } from "./edit.ts";
 import { loadState, readRevision } from "./load.ts";
 import { SiteState } from "./state.ts";
@@ -64,7 +64,7 @@ export class Storage {
   async #lock(): Promise<Disposable> {
     const file = siteFiles(this.dataDir).lock;
     try {
-      createOwnerOnly(this.dataDir, file);
+      createSiteFile(this.dataDir, file);
       return await lock(file);
     } catch (error) {
       throw databaseError(this.dataDir, error);

@@ -6,4 +6,5 @@ export * from "./lists.ts";
 export * from "./report.ts";
 export * from "./service.ts";
 export * from "./systems.ts";
+export * from "./trend.ts";
 export * from "./vex.ts";

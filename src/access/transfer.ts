@@ -1,6 +1,7 @@
 /** Moves keys between replicas, as hashes. Usage and slots stay where they are. */
 import { z } from "zod";
 import { RedoubtError } from "../base/mod.ts";
+import { parseJson } from "../io/mod.ts";
 import { saveKey } from "./database.ts";
 import { editKeys } from "./edit.ts";
 import { mergeKeys } from "./merge.ts";
@@ -53,7 +54,7 @@ function readExport(text: string, origin: string): KeyRecord[] {
     new RedoubtError("invalid_key_export", `Cannot import keys from ${origin}: ${reason}`);
   let document: unknown;
   try {
-    document = JSON.parse(text);
+    document = parseJson(text);
   } catch {
     // The parser's message quotes the text, which may be a key.
     throw refuse(`it is not whole JSON. Give a file from "redoubt key export".`);

@@ -202,7 +202,7 @@ function indexProblem({ entries, unreadable }: Index, state: State, offers: Inde
   if (!entries.some(({ name }) => name === state.name)) {
     return `It holds the dataset "${newest.name}", and this appliance serves "${state.name}". Check the URL.`;
   }
-  const namesakes = state.seen.filter(({ sequence }) => sequence === newest.sequence);
-  if (namesakes.length === 0 || namesakes.some((release) => isSameRelease(newest, release))) return undefined;
+  const imported = state.seen.filter(({ sequence }) => sequence === newest.sequence);
+  if (imported.length === 0 || imported.some((release) => isSameRelease(newest, release))) return undefined;
   return `Its sequence ${newest.sequence} was already imported with other content. Build again with a higher one.`;
 }

@@ -1,14 +1,13 @@
 import process from "node:process";
 import type { Command } from "commander";
 import { quote, RedoubtError, table } from "../base/mod.ts";
-import { asUtf8 } from "../io/mod.ts";
+import { asUtf8, lineBatches, MAX_LINE_LENGTH } from "../io/mod.ts";
 import { addressesIn, type IpRecord, typedAddress } from "../model/mod.ts";
 import { jsonOption, report } from "./common.ts";
 import { addDataOrServer, dataOrServer, type DataOrServerOptions } from "./data_or_server.ts";
 import { openLookups } from "./lookups.ts";
 
 const MAX_ADDRESSES = 1_000_000;
-const MAX_LINE_LENGTH = 16 << 20;
 
 /** `seen` is the number of lines and arguments that hold the address. */
 type Listed = IpRecord & { seen: number };
@@ -61,7 +60,7 @@ async function countAddresses(batches: AsyncIterable<string[]>, counts: Map<stri
   throw new RedoubtError("no_addresses", "Standard input holds no IP address. If the log is compressed, unpack it.");
 }
 
-/** The lines of a stream of any length, as many at a time as arrive together. */
+/** The first chunk is read ahead, because it may start with a byte-order mark. */
 async function* linesOf(stream: AsyncIterable<Uint8Array>): AsyncGenerator<string[]> {
   const chunks = stream[Symbol.asyncIterator]();
   const first = await chunks.next();
@@ -70,18 +69,9 @@ async function* linesOf(stream: AsyncIterable<Uint8Array>): AsyncGenerator<strin
     yield first.value;
     yield* { [Symbol.asyncIterator]: () => chunks };
   }
-  const decoder = new TextDecoder();
-  let rest = "";
-  for await (const chunk of asUtf8(all(), first.value)) {
-    const lines = decoder.decode(chunk, { stream: true }).split(/[\r\n]/);
-    lines[0] = rest + lines[0];
-    rest = lines.pop()!;
-    if (rest.length > MAX_LINE_LENGTH) {
-      throw new RedoubtError("too_large", `The log has a line of over ${MAX_LINE_LENGTH >> 20} MiB. Split the line.`);
-    }
-    yield lines;
-  }
-  yield [rest];
+  const tooLong = (): Error =>
+    new RedoubtError("too_large", `The log has a line of over ${MAX_LINE_LENGTH >> 20} MiB. Split the line.`);
+  yield* lineBatches(asUtf8(all(), first.value), tooLong);
 }
 
 function listAddresses(listed: Listed[]): string[] {

@@ -3,7 +3,7 @@ import { invalid } from "./errors.ts";
 
 /** Packed or unpacked. */
 export const MAX_INVENTORY_BYTES = 256 << 20;
-export const MAX_LISTED = 250_000;
+const MAX_LISTED = 250_000;
 /** A site's export repeats its components for each host, so it has many more rows than components. */
 export const MAX_LINES = 2_000_000;
 

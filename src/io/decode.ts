@@ -1,6 +1,8 @@
 import { Buffer } from "node:buffer";
 import { getBOMEncoding, legacyHookDecode, TextDecoder } from "@exodus/bytes/encoding-lite.js";
 
+export const MAX_LINE_LENGTH = 16 << 20;
+
 /** Bytes as text: UTF-8, or UTF-16 where a byte-order mark says so. The mark is dropped; a bad byte becomes U+FFFD. */
 export function decodeText(bytes: Uint8Array): string {
   return legacyHookDecode(bytes);
@@ -23,4 +25,19 @@ export async function* asUtf8(chunks: AsyncIterable<Uint8Array>, start: Uint8Arr
   const decoder = new TextDecoder(encoding);
   for await (const chunk of chunks) yield Buffer.from(decoder.decode(chunk, { stream: true }));
   yield Buffer.from(decoder.decode());
+}
+
+/** The lines of UTF-8 text of any length, without their endings (LF, CRLF or CR), as many at a time as arrive. */
+export async function* lineBatches(chunks: AsyncIterable<Uint8Array>, tooLong: () => Error): AsyncGenerator<string[]> {
+  const decoder = new TextDecoder();
+  let unfinished = "";
+  for await (const chunk of chunks) {
+    // A CR at the very end may be half of a CRLF, so it waits for the next chunk.
+    const batch = (unfinished + decoder.decode(chunk, { stream: true })).split(/\r\n|\n|\r(?!$)/);
+    unfinished = batch.pop()!;
+    if (unfinished.length > MAX_LINE_LENGTH) throw tooLong();
+    yield batch;
+  }
+  unfinished += decoder.decode();
+  if (unfinished !== "") yield [unfinished.replace(/\r$/, "")];
 }

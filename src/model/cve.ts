@@ -4,7 +4,6 @@ export const SEVERITIES = ["CRITICAL", "HIGH", "MEDIUM", "LOW", "NONE"] as const
 export type Severity = typeof SEVERITIES[number];
 
 export const PATCH_STATUSES = ["PATCHED / FIX AVAILABLE", "PATCH UNDER REVIEW", "UNKNOWN / UNPATCHED"] as const;
-export type PatchStatus = typeof PATCH_STATUSES[number];
 
 const score = z.number().min(0).max(10).nullable();
 

@@ -38,7 +38,7 @@ export function addressKey(address: Address): string {
   return `4:${HEX[value >>> 24]}${HEX[value >>> 16 & 255]}${HEX[value >>> 8 & 255]}${HEX[value & 255]}`;
 }
 
-export function addressOfKey(key: string): Address {
+function addressOfKey(key: string): Address {
   return key[0] === "4" ? BigInt(parseInt(key.slice(2), 16)) : IPV6_BASE | BigInt(`0x${key.slice(2)}`);
 }
 

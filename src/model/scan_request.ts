@@ -54,7 +54,7 @@ export const scanRequestSchema = scanSenderSchema.extend({
 export const sbomSenderSchema = z.object({ fingerprint: fingerprint.optional() });
 
 /** What a column of an asset list can hold. */
-export const TABLE_COLUMNS = [
+const TABLE_COLUMNS = [
   "product",
   "version",
   "vendor",

@@ -1,5 +1,6 @@
 import { Buffer } from "node:buffer";
 import { quote, RedoubtError } from "../base/mod.ts";
+import { parseJson } from "../io/mod.ts";
 import { type Manifest, manifestSchema, SNAPSHOT_FORMAT, tablesOf } from "../model/mod.ts";
 import { parseSignature, type PublicKey, type SigningKey, signMessage } from "./minisign.ts";
 
@@ -49,7 +50,7 @@ export function parseManifest(bytes: Uint8Array): Manifest {
     new RedoubtError("bad_manifest", `its manifest is not valid (${what}). Build the snapshot again.`);
   let json: { format?: unknown } | null;
   try {
-    json = JSON.parse(Buffer.from(bytes).toString());
+    json = parseJson(Buffer.from(bytes).toString()) as typeof json;
   } catch {
     throw refuse("not JSON");
   }

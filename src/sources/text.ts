@@ -1,30 +1,16 @@
 import { pipeline, Readable } from "node:stream";
 import { parse } from "csv-parse";
+import { lineBatches, MAX_LINE_LENGTH } from "../io/mod.ts";
 import type { InputFile } from "./format.ts";
-
-const MAX_LINE_LENGTH = 16 << 20;
 
 /** Calls `visit` with each line, without its ending (LF, CRLF or CR), and its number from 1. */
 export async function eachLine(
   file: Pick<InputFile, "chunks">,
   visit: (line: string, number: number) => void,
 ): Promise<void> {
+  const tooLong = (): Error => new Error(`a line is longer than ${MAX_LINE_LENGTH >> 20} MiB`);
   let number = 0;
-  for await (const batch of lineBatches(file)) for (const line of batch) visit(line, ++number);
-}
-
-async function* lineBatches(file: Pick<InputFile, "chunks">): AsyncGenerator<string[]> {
-  const decoder = new TextDecoder();
-  let unfinished = "";
-  for await (const chunk of file.chunks()) {
-    // A CR at the very end may be half of a CRLF, so it waits for the next chunk.
-    const batch = (unfinished + decoder.decode(chunk, { stream: true })).split(/\r\n|\n|\r(?!$)/);
-    unfinished = batch.pop()!;
-    if (unfinished.length > MAX_LINE_LENGTH) throw new Error(`a line is longer than ${MAX_LINE_LENGTH >> 20} MiB`);
-    yield batch;
-  }
-  unfinished += decoder.decode();
-  if (unfinished !== "") yield [unfinished.replace(/\r$/, "")];
+  for await (const batch of lineBatches(file.chunks(), tooLong)) for (const line of batch) visit(line, ++number);
 }
 
 /** A CSV table's header, as {@link findHeader} found it. */

@@ -4,7 +4,7 @@ import { type FileTree, MAX_PATH_LENGTH, resolve, type TreeNode } from "./file_t
 import type { ArchiveEntry } from "./tar.ts";
 
 /** Each takes about 200 bytes of memory. */
-export const MAX_ARCHIVE_ENTRIES = 3_000_000;
+const MAX_ARCHIVE_ENTRIES = 3_000_000;
 
 const WHITEOUT = ".wh.";
 const OPAQUE = ".wh..wh..opq";

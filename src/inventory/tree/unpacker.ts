@@ -12,7 +12,7 @@ import { decompressed } from "./compression.ts";
 /** Says which step is under way, and how far it is. A total of 0 is unknown. */
 export type Progress = (step: string, done: number, total: number) => void;
 
-export const MAX_UNPACKED_BYTES = 64 * 2 ** 30;
+const MAX_UNPACKED_BYTES = 64 * 2 ** 30;
 const HELD_IN_MEMORY = 8 << 20;
 
 /**

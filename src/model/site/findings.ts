@@ -6,7 +6,7 @@ import { decisionSchema } from "./decisions.ts";
 import { label, pageQueryShape } from "./lists.ts";
 import { scopeQuerySchema } from "./systems.ts";
 
-export const FINDING_STATES = ["open", "triaged", "closed"] as const;
+const FINDING_STATES = ["open", "triaged", "closed"] as const;
 export type FindingState = typeof FINDING_STATES[number];
 
 const count = z.number().int();

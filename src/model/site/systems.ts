@@ -8,7 +8,7 @@ export const MAX_TAGS = 50;
 /** A URL's path can't hold a segment of dots alone. */
 export const systemNameSchema = label(200).regex(/[^.]/, { error: "must not be only dots" });
 export const tagSchema = label(100);
-export const partNameSchema = label(100);
+const partNameSchema = label(100);
 
 /** The fingerprint under which a kept system has one of a key's slots. */
 export function slotOfSystem(name: string): string {
@@ -101,7 +101,7 @@ export const componentsQuerySchema = z.object({
 });
 export type ComponentsQuery = z.infer<typeof componentsQuerySchema>;
 
-export const trendPointSchema = findingCountsSchema.pick({ open: true, cisa_kev: true, critical: true, high: true })
+const trendPointSchema = findingCountsSchema.pick({ open: true, cisa_kev: true, critical: true, high: true })
   .extend({ day: z.string() });
 export type TrendPoint = z.infer<typeof trendPointSchema>;
 

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { parseJson } from "../../io/mod.ts";
 import type { InputFile } from "../format.ts";
 import { eachLine } from "../text.ts";
 import { readDate } from "./dates.ts";
@@ -12,7 +13,7 @@ const warningList = z.object({ list: z.array(z.string()), version: z.unknown().o
 export function readSpamhausJson(file: InputFile, listing: Listing): Promise<void> {
   return eachLine(file, (line, number) => {
     if (line.trim() === "") return;
-    const { cidr, timestamp } = dropLine.safeParse(parseJson(line, number)).data ?? {};
+    const { cidr, timestamp } = dropLine.safeParse(parseLine(line, number)).data ?? {};
     const entry = parseEntry(cidr ?? "");
     if (entry) listing.add(entry);
     else if (timestamp) listing.list.date = readDate(String(timestamp)) || listing.list.date;
@@ -20,9 +21,9 @@ export function readSpamhausJson(file: InputFile, listing: Listing): Promise<voi
   });
 }
 
-function parseJson(line: string, number: number): unknown {
+function parseLine(line: string, number: number): unknown {
   try {
-    return JSON.parse(line);
+    return parseJson(line);
   } catch (cause) {
     throw new Error(`line ${number} is not JSON, so the file may be truncated. Download it again`, { cause });
   }

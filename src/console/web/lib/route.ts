@@ -12,7 +12,7 @@ export interface Route {
 export const RouteContext = createContext<Route>({ page: "", item: "", query: {} });
 export const useRoute = (): Route => useContext(RouteContext);
 
-export function parseRoute(hash: string): Route {
+function parseRoute(hash: string): Route {
   const [, page = "", item = "", query = ""] = /^#\/([^/?]*)\/?([^?]*)\??(.*)$/.exec(hash) ?? [];
   // Unlike decodeURIComponent, this reads a link that was cut short.
   const decoded = new URLSearchParams(`item=${item.replace(/[+&]/g, encodeURIComponent)}`).get("item")!;

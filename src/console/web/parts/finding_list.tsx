@@ -14,7 +14,7 @@ import { WithRole } from "./outcome.tsx";
 import { type Column, Paged, usePaging } from "./table.tsx";
 import { Noted, Tag } from "./text.tsx";
 
-export const NO_FINDING = "No finding passes these filters. What could not be checked is not listed here.";
+const NO_FINDING = "No finding passes these filters. What could not be checked is not listed here.";
 
 const SYSTEM: Column<FindingRow> = ["System", ({ system }) => <a href={systemLink(system)}>{system}</a>];
 
@@ -31,7 +31,7 @@ const STATE: Column<FindingRow> = ["State", (row) => {
   );
 }];
 
-export function useFindings<Row>(filter: Query): Outcome<List<Row>> {
+function useFindings<Row>(filter: Query): Outcome<List<Row>> {
   return useSite(withQuery("/findings", { ...filter, ...usePaging() }));
 }
 

@@ -7,7 +7,7 @@ import { count, plural } from "../lib/words.ts";
 import { Loaded } from "./outcome.tsx";
 import { Empty } from "./text.tsx";
 
-export const PAGE_ROWS = 50;
+const PAGE_ROWS = 50;
 
 export type Column<T> = [heading: ComponentChildren, cell: (row: T) => ComponentChildren, style?: "number" | "tight"];
 

@@ -20,6 +20,7 @@ import {
   runJobInChild,
   type ServerNote,
   warningsAbout,
+  warningsForScans,
   writeServerNote,
 } from "../store/mod.ts";
 import type { Appliance, Served } from "./appliance.ts";
@@ -173,7 +174,9 @@ class Server implements RunningAppliance {
   /** A newer snapshot that could not be loaded matters to every answer from the older one. */
   async #warningsAbout(install: Install): Promise<Warning[]> {
     const noticed = (notice: string | undefined): Warning[] => notice ? [{ code: "data_directory", notice }] : [];
-    const standing = await warningsAbout(this.dataDir, install, Date.now()).catch((error) => noticed(messageOf(error)));
+    const standing = await warningsForScans(this.dataDir, install, Date.now()).catch((error) =>
+      noticed(messageOf(error))
+    );
     return [...noticed(this.#warnings.get("load")), ...standing];
   }
 

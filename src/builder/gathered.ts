@@ -6,6 +6,7 @@ import { FactFiles } from "./fact_files.ts";
 import { FactStore } from "./fact_store.ts";
 import type { BatchResult } from "./intake.ts";
 import { SourceTally } from "./report.ts";
+import { SpaceDates } from "./space_dates.ts";
 import { mergeUnreadable, type Unreadable } from "./unreadable.ts";
 
 /** Each batch leaves a file of facts, and merging keeps them all open. */
@@ -55,6 +56,7 @@ export async function gather(
 export class Gathered implements Disposable {
   readonly facts = new FactStore(new FactFiles([]));
   readonly epss = new EpssScores();
+  readonly spaces = new SpaceDates();
   readonly ipFiles: string[] = [];
   readonly #tallies = new Map<string, SourceTally>();
   notData: string[] = [];
@@ -78,6 +80,7 @@ export class Gathered implements Disposable {
       const tally = this.#tallies.get(source)!;
       ids.forEach((id, at) => this.epss.add(id, { score: scores[at]!, date, tally }));
     }
+    for (const tally of batch.spaces) this.spaces.add(tally);
     if (batch.ipFile) this.ipFiles.push(batch.ipFile);
     this.notData = this.notData.concat(batch.notData);
     this.notices = this.notices.concat(batch.notices);

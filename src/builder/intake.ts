@@ -1,8 +1,8 @@
 /** The job that reads a batch of source files. */
 import { dirname } from "node:path";
-import { messageOf } from "../base/mod.ts";
+import { isoTime, messageOf } from "../base/mod.ts";
 import { FileWriter } from "../io/mod.ts";
-import type { FactKind, SourceInfo } from "../model/mod.ts";
+import type { Advisory, FactKind, SourceInfo } from "../model/mod.ts";
 import {
   allFormats,
   type DiskFile,
@@ -18,6 +18,7 @@ import type { JobContext } from "./context.ts";
 import type { FactFile } from "./fact_files.ts";
 import { IpCollector } from "./ip/collector.ts";
 import { type Counts, SourceTally } from "./report.ts";
+import { SpaceDates, type SpaceTally } from "./space_dates.ts";
 import { type Unreadable, UnreadableRecords } from "./unreadable.ts";
 
 const NOT_DATA = /(^|[-_.])(licen[cs]e|copying|notice|readme|changelog|terms)([-_.]|$)|\.(md|minisig|sha256|meta)$/i;
@@ -57,6 +58,7 @@ export interface BatchResult {
   notices: string[];
   unknownFiles: string[];
   unreadable: Unreadable;
+  spaces: SpaceTally[];
 }
 
 export async function readFiles(
@@ -86,6 +88,7 @@ export async function readFiles(
     notices: ip.warnings,
     unknownFiles: intake.unknownFiles(),
     unreadable: intake.unreadable.list(),
+    spaces: intake.spaces.list(),
   };
 }
 
@@ -97,6 +100,7 @@ class Intake {
   readonly tallies = new Map<string, SourceTally>();
   readonly notData: string[] = [];
   readonly unreadable = new UnreadableRecords();
+  readonly spaces = new SpaceDates();
   /** By the file on disk, so that one repository's archive gives one warning. */
   readonly #unknown = new Map<string, { count: number; paths: string[] }>();
   #isStoring = false;
@@ -152,6 +156,7 @@ class Intake {
       counted.add(found);
       return found;
     };
+    const served = isoTime(file.origin?.last_modified);
     const take = (date: string): void => {
       tally().taken++;
       tally().dated(date);
@@ -164,6 +169,7 @@ class Intake {
         this.#isStoring = false;
         if (!isAboutFile) take(modified);
         this.unreadable.noteRead(file.diskPath, source.id, data);
+        if (kind === "advisory") this.spaces.note(data as Advisory, { source: source.id, newest: modified, served });
         this.facts.push([kind, id, modified, cves, createsRecord, this.factFile.size, source.id, !isAboutFile]);
       },
       epss: (id, score, date) => {

@@ -65,6 +65,7 @@ export async function buildPayload(file: string, inputs: BuildInputs): Promise<B
       coverage,
       nvd_years: countByYear(gathered.facts.idsOf("nvd")),
       unreadable: gathered.unreadable,
+      dates: gathered.spaces.dates(),
       not_data: gathered.notData,
       missing_downloads: missing,
       warnings,

@@ -18,7 +18,7 @@ export interface SourceReport extends SourceEntry {
   skipped: { reason: string; count: number; example: string }[];
 }
 
-export interface BuildReport extends Pick<SnapshotCoverage, "nvd_years" | "unreadable"> {
+export interface BuildReport extends Pick<SnapshotCoverage, "nvd_years" | "unreadable" | "dates"> {
   cves: number;
   ips: number;
   sources: SourceReport[];
@@ -44,6 +44,11 @@ export interface Counts {
   credits: string[];
 }
 
+/** One mistyped year must not keep a source fresh for ever. */
+export function latestBelievable(): string {
+  return new Date(Date.now() + 2 * DAY_MS).toISOString();
+}
+
 /** Counts what became of one source's records. */
 export class SourceTally {
   files = 0;
@@ -57,8 +62,7 @@ export class SourceTally {
   /** Those that downloads came with. */
   readonly #licences = new Set<string>();
   readonly #credits = new Set<string>();
-  /** One mistyped year must not keep a source fresh for ever. */
-  readonly #latestBelievable = new Date(Date.now() + 2 * DAY_MS).toISOString();
+  readonly #latestBelievable = latestBelievable();
 
   constructor(readonly info: SourceInfo) {}
 

@@ -49,7 +49,8 @@ export async function buildSnapshot(out: string, options: BuildOptions): Promise
   return { ...sealed, report };
 }
 
-function coverageOf(file: string, { nvd_years, unreadable }: BuildReport): Manifest["coverage"] {
+function coverageOf(file: string, { nvd_years, unreadable, dates = [] }: BuildReport): Manifest["coverage"] {
   using payload = new Payload(file);
-  return { spaces: countSpaces(payload), nvd_years, unreadable };
+  const spaces = countSpaces(payload);
+  return { spaces, nvd_years, unreadable, dates: dates.filter(({ space }) => space in spaces) };
 }

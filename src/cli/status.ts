@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { table } from "../base/mod.ts";
-import { some, type Status, yearsInWords } from "../model/mod.ts";
+import { groupBy, table } from "../base/mod.ts";
+import { isLargeEcosystem, some, type Status, yearsInWords } from "../model/mod.ts";
 import { readStatus, requireDataDir } from "../store/mod.ts";
 import { dataOption, jsonOption, report } from "./common.ts";
 
@@ -13,7 +13,7 @@ export function addStatus(parent: Command): void {
       await requireDataDir(flags.data);
       const status = await readStatus(flags.data);
       const warnings = status.warnings.map((warning) => `Warning: ${warning}`);
-      const paragraphs = [summary(status), sources(status), coverage(status), warnings].filter((lines) =>
+      const paragraphs = [summary(status), sources(status), coverage(status), ages(status), warnings].filter((lines) =>
         lines.length > 0
       );
       report(flags, status, () => paragraphs.flatMap((lines) => ["", ...lines]).slice(1));
@@ -71,6 +71,19 @@ function coverage({ coverage, snapshot }: Status): string[] {
     ]),
     ["Unreadable", coverage.unreadable.reduce((sum, { records }) => sum + records, 0), ""],
   ]);
+}
+
+/** A distribution's releases share a line where their dates are the same. */
+function ages({ coverage }: Status): string[] {
+  const dates = (coverage?.dates ?? []).toSorted((a, b) => a.space.localeCompare(b.space, "en", { numeric: true }));
+  const groups = groupBy(dates, ({ space, source, date }) => [space.split(":")[0], source, date.slice(0, 10)].join());
+  const rows = [...groups.values()].map((group) => {
+    const { space, source, date, age_days, stale } = group[0]!;
+    const name = [space.split(":")[0], ...group.flatMap((each) => each.space.split(":").slice(1))].join(" ");
+    const flag = isLargeEcosystem(space) ? "STALE" : "QUIET";
+    return [name, source, date.slice(0, 10), `${age_days.toFixed(1)} days`, stale ? flag : ""];
+  });
+  return rows.length > 0 ? table([["NEWEST ADVISORY", "SOURCE", "DATE", "AGE", ""], ...rows]) : [];
 }
 
 function sources({ sources }: Status): string[] {

@@ -45,6 +45,11 @@ export function coverageLevel(spaces: ReadonlyMap<string, Partial<Coverage>>, sp
   return isFull ? "full" : "thin";
 }
 
+/** These get advisories every week. A small ecosystem may rightly be quiet for months, and a release ends. */
+export function isLargeEcosystem(space: string): boolean {
+  return space in LEAST_IN_ECOSYSTEM;
+}
+
 /** From each of these years on, a year's ids have well over this many records in NVD. */
 const LEAST_IN_NVD_YEAR: [from: number, records: number][] = [
   [1999, 800],

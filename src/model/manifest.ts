@@ -49,6 +49,8 @@ export type SourceInfo = Omit<SourceEntry, "date" | "fetched_at" | "records">;
 /** The bounds of a manifest's `missing_downloads`. */
 export const MISSING_DOWNLOADS = { items: 100, length: 300 };
 
+export const spaceDateSchema = z.object({ space: z.string(), source: z.string(), date: z.string() });
+
 export const snapshotCoverageSchema = z.object({
   spaces: z.record(z.string(), z.record(z.string(), count))
     .describe("For each ecosystem and release, the number of statements of each kind"),
@@ -58,6 +60,7 @@ export const snapshotCoverageSchema = z.object({
     records: count,
     spaces: z.array(z.string()).describe("What the records beside them are about; empty if that is unknown"),
   })).describe("Advisories and CVE records that the builder could not read"),
+  dates: z.array(spaceDateSchema).optional().describe("Each main source's newest advisory on an ecosystem or release"),
 });
 export type SnapshotCoverage = z.infer<typeof snapshotCoverageSchema>;
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { snapshotCoverageSchema, sourceEntrySchema } from "./manifest.ts";
+import { snapshotCoverageSchema, sourceEntrySchema, spaceDateSchema } from "./manifest.ts";
 
 export const importEventSchema = z.object({
   at: z.string(),
@@ -34,6 +34,7 @@ export const statusSchema = z.object({
     stale: z.boolean(),
   })),
   coverage: snapshotCoverageSchema.extend({
+    dates: z.array(spaceDateSchema.extend({ age_days: z.number(), stale: z.boolean() })),
     thin: z.array(z.string()).describe("The ecosystems and releases that are covered only in part"),
     nvd_years_missing: z.array(z.number().int()).describe("The years of which much or all of NVD is missing"),
   }).nullable().describe("Null for a snapshot of format 1, which does not state it"),

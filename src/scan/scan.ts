@@ -46,7 +46,7 @@ export function* scanning(
   const result: ScanResult = { inventory, findings: [], undecided: [], unchecked: [], upgrades: [], warnings: [] };
   const causes: (UncheckedCause | undefined)[] = Array(packages.length);
   const warn = distinctWarnings(result.warnings);
-  warningsFor(packages, warnings).forEach(warn);
+  warningsFor(packages, warnings, context).forEach(warn);
   if (packages.length === 0) warn({ code: "no_components" });
 
   const scanPackage = packageScanner(dataset, context);

@@ -7,12 +7,15 @@ import {
   VENDOR_SPACE,
   type Warning,
 } from "../model/mod.ts";
+import { spaceAges } from "./freshness.ts";
 
-export function coverageOf({ coverage, built_at }: Manifest): Status["coverage"] {
+export function coverageOf(manifest: Manifest, now: number): Status["coverage"] {
+  const { coverage, built_at } = manifest;
   if (!coverage) return null;
   const spaces = new Map(Object.entries(coverage.spaces));
   return {
     ...coverage,
+    dates: spaceAges(manifest, now),
     thin: [...spaces.keys()].filter((space) => coverageLevel(spaces, space) !== "full"),
     nvd_years_missing: missingNvdYears(coverage.nvd_years, Date.parse(built_at)),
   };

@@ -10,7 +10,7 @@ import { indexCondition, type Install, payloadIsWhole } from "./install.ts";
 import { readKept, verifyLive } from "./recover.ts";
 import { readServerNote } from "./server_note.ts";
 import { type Kept, readState } from "./state.ts";
-import { composeStatus, warningsAbout } from "./status.ts";
+import { composeStatus, warningsForScans } from "./status.ts";
 import { includesKey, readTrustedKeys } from "./trust.ts";
 
 export interface Installed extends Disposable {
@@ -34,7 +34,7 @@ export async function openInstalled(dataDir: string): Promise<Installed> {
   }
   const { id, manifest, indexDir } = live.install;
   const repairs = live.warnings.map((notice): Warning => ({ code: "data_directory", notice }));
-  const warnings = [...repairs, ...await warningsAbout(dataDir, live.install, Date.now())];
+  const warnings = [...repairs, ...await warningsForScans(dataDir, live.install, Date.now())];
   const dataset = await openDataset(indexDir);
   return {
     id,

@@ -16,7 +16,7 @@ export { indexCondition, type Install, payloadIsWhole, readInstall } from "./ins
 export { answerJob, type JobRunner, lowerPriority, runJob, runJobInChild } from "./jobs.ts";
 export { clearServerNote, readServerNote, type ServerNote, waitForServer, writeServerNote } from "./server_note.ts";
 export { isSameRelease, readPosition, readState, type State } from "./state.ts";
-export { composeStatus, warningsAbout } from "./status.ts";
+export { composeStatus, warningsAbout, warningsForScans } from "./status.ts";
 export { Mirror, type MirrorOptions } from "./sync_download.ts";
 export { type Index, INDEX_FILE, type IndexEntry, nextStep } from "./sync_index.ts";
 export { openTrusted, readTrustedKeys, trustKey, untrustKey } from "./trust.ts";

@@ -1,8 +1,8 @@
 import type { IpView } from "../dataset/mod.ts";
-import { type Status, type Warning, warningText } from "../model/mod.ts";
+import { isStanding, type Status, type Warning, warningText } from "../model/mod.ts";
 import type { History } from "./audit.ts";
 import { coverageOf, coverageWarnings } from "./coverage.ts";
-import { clockWarning, sourceAges, staleAt, staleWarnings } from "./freshness.ts";
+import { clockWarning, sourceAges, spaceWarnings, staleAt, staleWarnings } from "./freshness.ts";
 import type { Install } from "./install.ts";
 import { readState } from "./state.ts";
 import { includesKey, readTrustedKeys } from "./trust.ts";
@@ -15,7 +15,12 @@ export interface StatusFacts {
 }
 
 /** All that whoever relies on this snapshot's answers should be told. */
-export async function warningsAbout(
+export async function warningsAbout(dataDir: string, install: Install, now: number): Promise<Warning[]> {
+  return (await warningsForScans(dataDir, install, now)).filter(isStanding);
+}
+
+/** The same, and what only a scan of a certain release or small ecosystem should be told. */
+export async function warningsForScans(
   dataDir: string,
   { id, manifest, signer }: Install,
   now: number,
@@ -30,6 +35,7 @@ export async function warningsAbout(
     files.length > 0 && { code: "missing_downloads", files },
     ...coverageWarnings(manifest),
     ...staleWarnings(manifest, now),
+    ...spaceWarnings(manifest, now),
     clockWarning(manifest, now),
   ];
   return warnings.filter((warning) => !!warning);
@@ -67,7 +73,7 @@ export async function composeStatus(dataDir: string, { live, history, warnings, 
     },
     counts: { cves: rows.cve ?? 0, ips: live.ips?.size ?? rows.ip ?? 0, withheld_ips: live.ips?.withheld ?? 0 },
     sources: sourceAges(manifest, now),
-    coverage: coverageOf(manifest),
+    coverage: coverageOf(manifest, now),
     ...history,
     warnings: [...new Set([...warnings, ...(await warningsAbout(dataDir, live.install, now)).map(warningText)])],
   };

@@ -2,6 +2,7 @@
 import { DAY_MS, parseTime } from "../base/mod.ts";
 import {
   folded,
+  isStanding,
   type ReportQuery,
   type SiteReport,
   type SystemRow,
@@ -68,6 +69,6 @@ export async function reportFile(
   { warnings }: { warnings: Warning[] },
 ): Promise<Iterable<string>> {
   if (query.format === "csv") return findingsCsv(reader.findings({ ...query, state: "open" }).from(0), undefined);
-  const report = await siteReport(reader, query, warnings.map(warningText));
+  const report = await siteReport(reader, query, warnings.filter(isStanding).map(warningText));
   return [query.format === "html" ? siteHtml(report) : terminalSafeJson(report)];
 }

@@ -9,8 +9,7 @@ import { identified, vendorCandidates } from "../vendor_products.ts";
 
 /** A Linux distribution's package: one whose vendor, version or neighbours say so. */
 export function matchDistroPackage(pkg: Package, context: MatchContext): Identity | undefined {
-  const named = pkg.key.kind === "distro" ? distroInVendor(pkg.vendor) ?? pkg.key.format : undefined;
-  const format = named ?? formatInVersion(pkg) ?? (isNoVendor(pkg.vendor) ? impliedFormat(pkg, context) : undefined);
+  const { named, format } = formatOf(pkg, context);
   if (!format) return undefined;
   const origin = originOf(pkg, format, context);
   const identity = "reason" in origin ? origin : identifyInDistro(context, origin, pkg);
@@ -18,6 +17,19 @@ export function matchDistroPackage(pkg: Package, context: MatchContext): Identit
   // Red Hat and Canonical are vendors too, of things whose versions are no package's.
   const isProduct = !named || (typeof named !== "string" && !named.release && !pkg.distro && !/-/.test(pkg.version));
   return (isProduct ? identified(vendorCandidates(context.index, pkg), pkg) : undefined) ?? identity;
+}
+
+/** The release of the system that a distribution's package is on, whatever the mark in its own version. */
+export function systemReleaseOf(pkg: Package, context: MatchContext): Release | undefined {
+  const { format } = formatOf(pkg, context);
+  const origin = format && originOf({ ...pkg, version: "" }, format, context);
+  return origin && !("reason" in origin) ? origin : undefined;
+}
+
+function formatOf(pkg: Package, context: MatchContext): Partial<Record<"named" | "format", Release | PackageFormat>> {
+  const named = pkg.key.kind === "distro" ? distroInVendor(pkg.vendor) ?? pkg.key.format : undefined;
+  const format = named ?? formatInVersion(pkg) ?? (isNoVendor(pkg.vendor) ? impliedFormat(pkg, context) : undefined);
+  return { named, format };
 }
 
 /** With no vendor, a stated release, or a revision among a distribution's packages, makes it a package. */

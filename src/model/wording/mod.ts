@@ -31,6 +31,11 @@ export function warningText(warning: Warning): string {
   return wordsFrom(WARNINGS, warning);
 }
 
+/** Whether it holds apart from any scan. Every snapshot has ended releases, which matter only to those who run them. */
+export function isStanding({ code }: Warning): boolean {
+  return code !== "quiet_space";
+}
+
 export function assumptionText(assumption: Assumption): string {
   return wordsFrom(ASSUMPTIONS, assumption);
 }

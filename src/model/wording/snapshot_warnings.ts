@@ -3,6 +3,16 @@ interface Scoped {
   spaces: string[];
 }
 
+interface OldAdvisories extends Scoped {
+  source: string;
+  age_days: number;
+}
+
+function ageInWords({ spaces, source, age_days }: OldAdvisories): string {
+  return `The newest advisory on ${spaces.join().replace(":", " ")} from the source "${source}" is ` +
+    `${Math.floor(age_days)} days old, so later flaws may be missing.`;
+}
+
 /** As in "2017, 2022 to 2026". */
 export function yearsInWords(years: number[]): string {
   const firsts = years.filter((year) => !years.includes(year - 1));
@@ -28,6 +38,8 @@ export const SNAPSHOT_WARNINGS = {
     `These sources are stale: ${
       sources.map(({ id, age_days }) => age_days === null ? id : `${id} (${Math.floor(age_days)} days old)`).join(", ")
     }. Import a snapshot built from fresh downloads.`,
+  stale_ecosystem: (old: OldAdvisories) => `${ageInWords(old)} Import a snapshot built from a fresh download.`,
+  quiet_space: (old: OldAdvisories) => `${ageInWords(old)} Its download is frozen, or its advisories have ended.`,
   clock_behind: ({ now, builtAt }: { now: string; builtAt: string }) =>
     `This machine's clock (${now}) is behind the snapshot's build time (${builtAt}), so stale data may go unflagged. ` +
     "Set the clock.",

@@ -22,6 +22,13 @@ const SOURCES: Column<Status["sources"][number]>[] = [
   }, "tight"],
 ];
 
+const SPACES: Column<NonNullable<Status["coverage"]>["dates"][number]>[] = [
+  ["Ecosystem or release", ({ space }) => space.replace(":", " ")],
+  ["Source", ({ source }) => source],
+  ["Date", ({ date }) => date.slice(0, 10), "tight"],
+  ["Age", ({ age_days }) => plural(Math.floor(age_days), "day"), "number"],
+];
+
 const OUTCOME_TONES: Record<ImportEvent["outcome"], Tone> = {
   imported: "good",
   unchanged: "plain",
@@ -57,7 +64,7 @@ export function StatusPage(): JSX.Element {
   );
 }
 
-function Snapshot({ snapshot, counts, sources, lacks, systems }: Status): JSX.Element {
+function Snapshot({ snapshot, counts, sources, coverage, lacks, systems }: Status): JSX.Element {
   if (!snapshot) {
     return (
       <Empty>
@@ -95,6 +102,12 @@ function Snapshot({ snapshot, counts, sources, lacks, systems }: Status): JSX.El
       />
       <h2>Sources</h2>
       <Table label="Sources" columns={SOURCES} rows={sources.toSorted((a, b) => Number(b.stale) - Number(a.stale))} />
+      {coverage && coverage.dates.length > 0 && (
+        <details>
+          <summary>The newest advisory on each ecosystem and release</summary>
+          <Table label="Newest advisories" columns={SPACES} rows={coverage.dates} />
+        </details>
+      )}
     </>
   );
 }

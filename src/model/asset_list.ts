@@ -2,8 +2,15 @@
 import { z } from "zod";
 import { groupBy, quote, RedoubtError } from "../base/mod.ts";
 import type { Inventory } from "./inventory.ts";
-import { folded, systemNameSchema } from "./site/mod.ts";
+import { folded, systemNameSchema, uploadQuerySchema } from "./site/mod.ts";
 import { some, warningText } from "./wording/mod.ts";
+
+/** An asset list has a part of its own, so that it does not replace what its hosts have reported themselves. */
+export const ASSET_LIST_PART = "assets";
+
+export const assetListQuerySchema = uploadQuerySchema.extend({
+  part: uploadQuerySchema.shape.part.unwrap().default(ASSET_LIST_PART).describe("The part to replace"),
+});
 
 export const importedSystemsSchema = z.object({
   systems: z.number().int(),

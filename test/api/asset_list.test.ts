@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from "vitest";
-import { openSite, outcome, type Site } from "../contract/site.ts";
+import { openSite, outcome, redoubt, type Site } from "../contract/site.ts";
 
 let site: Site, admin: string;
 const list = (...hosts) =>
@@ -46,4 +46,12 @@ test("hosts that share a write get the findings, events and trend that each woul
   expect((await get("/overview")).trend.at(-1).open).toBe(3 * (50 + 4));
   expect((await get("/findings?state=closed")).total).toBe(600);
   expect((await get("/events?type=system.changed")).total).toBe(200);
+});
+
+test("an asset list does not replace what a host has reported itself", async () => {
+  await site.call("/systems/own", admin, { method: "PUT", body: list("own") });
+  const input = "host,vendor,product,version\nown,nobody,nothing,1\n";
+  await redoubt(["systems", "import", "-", "--data", site.data], { input });
+  const { body } = await site.call("/systems/own", admin);
+  expect(body).toMatchObject({ parts: [{ name: "main" }, { name: "assets" }], findings: { open: 3 } });
 });

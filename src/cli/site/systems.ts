@@ -1,7 +1,9 @@
 import type { Command } from "commander";
 import { messageOf, quote, RedoubtError } from "../../base/mod.ts";
 import {
+  ASSET_LIST_PART,
   assetListOf,
+  assetListQuerySchema,
   stoppedAt,
   type SystemDetail,
   systemNameSchema,
@@ -24,18 +26,19 @@ export function addSystems(parent: Command): void {
   siteCommand(systems, "show", "show one system, and what could not be judged in it").argument("<name>").action(show);
   siteCommand(systems, "remove", "remove a system with its history").argument("<name>")
     .option("--part <name>", "remove only this part").action(remove);
-  addReadingOptions(addUploadOptions(siteCommand(systems, "import", "keep each host of an asset list as a system")))
+  const importer = siteCommand(systems, "import", "keep each host of an asset list as a system");
+  addReadingOptions(addUploadOptions(importer, ASSET_LIST_PART))
     .argument("<file>", "a CSV file or workbook with a host column; - for standard input").action(importList);
 }
 
-export function addUploadOptions(command: Command): Command {
-  return command.option("--part <name>", "the part of the system to replace (default: main)")
+export function addUploadOptions(command: Command, defaultPart = "main"): Command {
+  return command.option("--part <name>", `the part of the system to replace (default: ${defaultPart})`)
     .option("--tag <tag>", "a tag for the system, in place of those that it has; may be repeated", collect);
 }
 
 /** Checks `--part` and `--tag`. */
-export function uploadOptionsOf(flags: object): { part: string; tags?: string[] } {
-  const { part, tag: tags } = optionsAs(uploadQuerySchema, flags);
+export function uploadOptionsOf(flags: object, schema = uploadQuerySchema): { part: string; tags?: string[] } {
+  const { part, tag: tags } = optionsAs(schema, flags);
   return { part, tags };
 }
 
@@ -68,7 +71,7 @@ async function remove(name: string, flags: Flags & { part?: string }, command: C
 }
 
 async function importList(file: string, flags: Flags & TargetFlags, command: Command): Promise<void> {
-  const options = uploadOptionsOf(flags);
+  const options = uploadOptionsOf(flags, assetListQuerySchema);
   const { inventory } = await loadTarget("import", file, flags);
   const list = assetListOf(inventory, file);
   await using site = await siteFor(command);

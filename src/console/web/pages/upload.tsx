@@ -52,6 +52,7 @@ function UploadForm({ isList }: { isList: boolean }): JSX.Element {
   const [files, setFiles] = useState<File[]>([]);
   const [reports, setReports] = useState<JSX.Element[]>([]);
   const [outcome, run] = useAction();
+  const defaultPart = isList ? "assets" : "main";
   const uploadAll = async (fields: Fields): Promise<void> => {
     setReports([]);
     if (files.length === 0) throw new Error("Choose a file first.");
@@ -59,7 +60,7 @@ function UploadForm({ isList }: { isList: boolean }): JSX.Element {
       throw new Error("These files would replace each other. Leave the part empty, and give each its own name.");
     }
     for (const file of files) {
-      const part = fields.part || (files.length > 1 ? file.name : "main");
+      const part = fields.part || (files.length > 1 ? file.name : defaultPart);
       const report = await (isList ? uploadList : uploadOne)(client, file, { ...fields, part })
         .catch(({ message }: ApiError) => <Notice tone="bad">{file.name}: {message}</Notice>);
       setReports((reports) => [...reports, report]);
@@ -89,7 +90,7 @@ function UploadForm({ isList }: { isList: boolean }): JSX.Element {
           label="Part"
           name="part"
           defaultValue={part}
-          placeholder={files.length > 1 ? "each file's name" : "main"}
+          placeholder={files.length > 1 ? "each file's name" : defaultPart}
           required={!!system && !part && files.length < 2}
           hint="What this part of the system held is replaced. Its other parts stay."
           isWide

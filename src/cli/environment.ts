@@ -3,7 +3,7 @@ import { Command, type Option } from "commander";
 
 /** Options that mean something else in each command, or that waive a safeguard, are never taken from a variable. */
 const TYPED_ONLY =
-  /^--(version|name|out|format|script|from-stdin|sequence|base|to|allow-.*|system|part|tag|id|package|state|status|since|severity|reason|expires|q)$/;
+  /^--(version|name|out|format|script|from-stdin|sequence|base|to|allow-.*|system|part|tag|id|package|state|status|since|severity|reason|expires|q|all|role)$/;
 
 const OFF = /^(0|false|no|off)$/i;
 

@@ -37,7 +37,11 @@ export async function withDecisions(
   const hasFindings = scanned.results.length + scanned.advisories.length > 0;
   const decisions = !hasFindings ? [] : await decisionsAt(source, options.system?.name).catch((error) => {
     if (options.system || !NOT_OFFERED.includes(codeOf(error) ?? "")) {
-      warnings.push(`None of the site's decisions were applied. ${messageOf(error)}`);
+      // The server's advice, to change the key's role, would end a host's nightly uploads.
+      const why = codeOf(error) === "role_required"
+        ? "This key may not read them. They still apply to the kept system's findings."
+        : messageOf(error);
+      warnings.push(`None of the site's decisions were applied. ${why}`);
     }
     return [];
   });

@@ -54,7 +54,7 @@ test("a tag's decision reaches only a scan of its systems, and a key that may no
   const kept = ["--system", "pc", "--tag", "lab"];
   const results = await Promise.all([scan(), scan(...kept), remote(admin, ...kept), remote(key, ...kept)]);
   expect(results.map(({ status }) => status)).toEqual([2, 0, 0, 2]);
-  expect(results[3].stderr).toContain("None of the site's decisions were applied");
+  expect(results[3].stderr).toContain("None of the site's decisions were applied. This key may not read them.");
 });
 
 test("an imported document applies to every scan but POST /scan, and is exported", async () => {

@@ -6,8 +6,7 @@ import { createHash } from "node:crypto";
 import { readFile, writeFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { z } from "zod";
-import { tryParseJson } from "../base/mod.ts";
-import { replaceFile } from "../io/mod.ts";
+import { replaceFile, tryParseJson } from "../io/mod.ts";
 import { type KeyRecord, keyRecordSchema } from "./record.ts";
 
 export interface KeyCopy {

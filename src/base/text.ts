@@ -21,15 +21,6 @@ export function csvCell(text: string): string {
   return /[",]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
 }
 
-/** Undefined for what is not JSON. */
-export function tryParseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** Lines up rows of cells in columns. */
 export function table(rows: (string | number)[][]): string[] {
   const cells = rows.map((row) => row.map((cell) => printable(String(cell))));

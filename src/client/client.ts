@@ -3,13 +3,14 @@ import { readFile } from "node:fs/promises";
 import type { IncomingHttpHeaders } from "node:http";
 import process from "node:process";
 import { z } from "zod";
-import { messageOf, RedoubtError, tryParseJson } from "../base/mod.ts";
+import { messageOf, RedoubtError } from "../base/mod.ts";
 import {
   readBody,
   readCertificates,
   request,
   type RequestOptions,
   statusError,
+  tryParseJson,
   webUrl,
   withRetries,
 } from "../io/mod.ts";

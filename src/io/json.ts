@@ -1,4 +1,7 @@
-/** The one way to parse JSON that somebody else wrote. */
+/**
+ * The one way to parse JSON that somebody else wrote. Only the builder's feeds skip the check of the limits, which would
+ * be a second pass over gigabytes; their records are bounded in size.
+ */
 import { messageOf, RedoubtError } from "../base/mod.ts";
 
 export const MAX_JSON_DEPTH = 64;
@@ -23,6 +26,15 @@ export function parseJson(text: string, limits: JsonLimits = {}): unknown {
   } catch (cause) {
     const message = `It is not valid JSON (${messageOf(cause).slice(0, 200)}). Check that the file is whole.`;
     throw new RedoubtError("invalid_json", message, { cause });
+  }
+}
+
+/** Undefined for what {@link parseJson} refuses. */
+export function tryParseJson(text: string): unknown {
+  try {
+    return parseJson(text);
+  } catch {
+    return undefined;
   }
 }
 

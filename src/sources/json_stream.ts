@@ -1,5 +1,4 @@
 import { Buffer } from "node:buffer";
-import { tryParseJson } from "../base/mod.ts";
 import type { InputFile } from "./format.ts";
 
 const MAX_PIECE_SIZE = 64 << 20;
@@ -71,8 +70,10 @@ class Splitter {
     if (!opening || this.#wrongGuesses >= MAX_WRONG_GUESSES) return comma;
     const needle = Buffer.from(opening, "latin1");
     for (let next; (next = chunk.indexOf(needle, comma + 1)) >= 0; comma = next) {
-      const element = tryParseJson(chunk.toString("utf8", comma + 1, next));
-      if (element === undefined) {
+      let element: unknown;
+      try {
+        element = JSON.parse(chunk.toString("utf8", comma + 1, next));
+      } catch {
         this.#wrongGuesses++;
         break;
       }

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { RedoubtError, tryParseJson } from "../base/mod.ts";
+import { RedoubtError } from "../base/mod.ts";
+import { tryParseJson } from "../io/mod.ts";
 import { manifestSchema } from "../model/mod.ts";
 
 /** The list of a published folder's files. It is not signed: it only says what is worth downloading. */

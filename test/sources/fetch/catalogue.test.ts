@@ -17,14 +17,16 @@ test("the printed catalogue reads back as it was, in YAML and in JSON", async ()
 test("the manual's table has each source, with its licence and its default", () => {
   const page = readFileSync(new URL("../../../docs/sources.md", import.meta.url), "utf8");
   const rows = page.split(/^## /m).find((part) => part.startsWith("The sources")).match(/^\| `.*/gm)
-    .map((row) => row.split("|").slice(1, -1).map((cell) => cell.trim()));
-  expect(rows).toEqual(
+    .map((row) => row.split("|").slice(1, -1).map((cell) => cell.trim()))
+    .flatMap(([ids, ...cells]) => ids.match(/[\w-]+/g).map((id) => [id, ...cells]));
+  const byId = ([a], [b]) => a.localeCompare(b);
+  expect(rows.sort(byId)).toEqual(
     publicCatalogue().sources.map((source) => [
-      `\`${source.id}\``,
+      source.id,
       expect.stringMatching(/\w/),
       source.licence ?? expect.stringMatching(/\w/),
       isEnabled(source) ? "on" : source.restrictive ? "opt-in" : "off",
-    ]),
+    ]).sort(byId),
   );
 });
 

@@ -3,12 +3,12 @@ import { codeOf, messageOf, paced, RedoubtError, type Work } from "../../base/mo
 import {
   type AssetList,
   assetListOf,
+  assetListQuerySchema,
   fileQuerySchema,
   type ImportedSystems,
   importedSystemsSchema,
   slotOfSystem,
   stoppedAt,
-  uploadQuerySchema,
 } from "../../model/mod.ts";
 import { readQuery } from "../input.ts";
 import { JobQueue } from "../queue.ts";
@@ -22,7 +22,7 @@ const NAMES_SHOWN = 10;
 
 export function assetListRoute(context: SiteContext): Route {
   const imports = new JobQueue(1, "asset lists are being imported");
-  const querySchema = uploadQuerySchema.extend(fileQuerySchema.shape);
+  const querySchema = assetListQuerySchema.extend(fileQuerySchema.shape);
   return siteRoute("POST /systems", {
     role: "upload",
     id: "importSystems",

@@ -1,7 +1,7 @@
 /** Caps the memory of large answers that clients have yet to read. */
 import { Buffer } from "node:buffer";
 import { paced, type Work } from "../base/mod.ts";
-import { collectGarbage, freeBytes } from "../platform/mod.ts";
+import { collectGarbage, freeBytes, requestsInFlight } from "../platform/mod.ts";
 import { MemoryBudget, type Share } from "./budget.ts";
 import { jsonPieces } from "./json.ts";
 import { busy } from "./queue.ts";
@@ -15,12 +15,16 @@ const BEFORE_LARGE_WORK = { total: 64 * MIB, perKey: 32 * MIB };
 const ROOM_WAIT_MS = 2000;
 const POLL_MS = 50;
 
-/** A smaller answer is sent whole, and as a rule fits in the kernel's buffer for the socket. */
-const LARGE_BYTES = MIB / 2;
+/**
+ * An answer that is sent whole is fastest, but can't be counted. So it may be large only while few requests are in
+ * flight. With more, it must fit in the kernel's buffer for the socket.
+ */
+const WHOLE_BYTES = { few: 2 * MIB, many: 16 * 1024 };
+const FEW_REQUESTS = 32;
 const CHUNK_BYTES = MIB / 4;
 
 /** Writing an answer leaves several times its size in garbage, which Bun lets pile up past any budget. */
-const PARTS_A_COLLECTION = 32;
+const PARTS_A_COLLECTION = 64;
 
 /** A client that reads nothing for this long loses its answer. */
 const STALL_MS = 30_000;
@@ -50,7 +54,10 @@ export class HeldAnswers {
     };
     try {
       const rest = await paced(serialise(object, { parts, share }));
-      if (parts.length > 0 && request.method !== "HEAD") return json(streamOf([...parts, Buffer.from(rest)], free));
+      if (parts.length > 0 && request.method !== "HEAD") {
+        parts.push(Buffer.from(rest));
+        return json(streamOf(parts, free));
+      }
       free();
       return json(rest);
     } catch (error) {
@@ -69,7 +76,7 @@ export class HeldAnswers {
     const share = this.#budget.open(account.record.id);
     // An answer over a key's limit takes all of it, so that it can still be had.
     share.resize(Math.min(parts.reduce((sum, part) => sum + part.length, 0), BUDGET.perKey));
-    return { ...reply, body: streamOf(parts, () => share.resize(0)) };
+    return { ...reply, body: streamOf(parts.flatMap(chunksOf), () => share.resize(0)) };
   }
 }
 
@@ -82,7 +89,7 @@ function* serialise(
   for (const piece of jsonPieces(object)) {
     yield;
     text += piece;
-    if (text.length < LARGE_BYTES) continue;
+    if (text.length < CHUNK_BYTES || (parts.length === 0 && fitsWhole(text))) continue;
     parts.push(Buffer.from(text));
     text = "";
     if (parts.length % PARTS_A_COLLECTION === 0) collectGarbage();
@@ -97,7 +104,11 @@ function* serialise(
 }
 
 function isLarge(body: Reply["body"]): body is string | Uint8Array<ArrayBuffer> {
-  return (typeof body === "string" || body instanceof Uint8Array) && body.length >= LARGE_BYTES;
+  return (typeof body === "string" || body instanceof Uint8Array) && !fitsWhole(body);
+}
+
+function fitsWhole({ length }: { length: number }): boolean {
+  return length < WHOLE_BYTES.many || (length < WHOLE_BYTES.few && requestsInFlight() <= FEW_REQUESTS);
 }
 
 function chunksOf(part: Uint8Array): Uint8Array[] {
@@ -105,14 +116,13 @@ function chunksOf(part: Uint8Array): Uint8Array[] {
   return Array.from({ length }, (_, at) => part.subarray(at * CHUNK_BYTES, (at + 1) * CHUNK_BYTES));
 }
 
-/** Calls `onEnd` once the parts are read, or the client has left or stalled. */
-function streamOf(parts: Uint8Array[], onEnd: () => void): ReadableStream<Uint8Array> {
-  const chunks = parts.flatMap(chunksOf);
+/** Takes each chunk out of the array as it is sent. Calls `onEnd` after the last, or when the client leaves or stalls. */
+function streamOf(chunks: Uint8Array[], onEnd: () => void): ReadableStream<Uint8Array> {
   let timer: ReturnType<typeof setTimeout>;
   const end = (): void => {
     clearTimeout(timer);
-    chunks.length = 0;
     onEnd();
+    chunks.length = 0;
   };
   const awaitReader = (controller: ReadableStreamDefaultController): void => {
     clearTimeout(timer);
@@ -126,8 +136,7 @@ function streamOf(parts: Uint8Array[], onEnd: () => void): ReadableStream<Uint8A
     pull(controller): void {
       awaitReader(controller);
       const chunk = chunks.shift();
-      // A copy, since the runtime may still be sending the last chunk when `onEnd` frees the parts.
-      if (chunk) return controller.enqueue(new Uint8Array(chunk));
+      if (chunk) return controller.enqueue(chunk);
       end();
       controller.close();
     },

@@ -2,6 +2,7 @@
 
 export interface BunServer {
   readonly port: number;
+  readonly pendingRequests: number;
   requestIP(request: Request): { address: string } | null;
   /** Sets how long this request's connection may be idle; 0 is for ever. */
   timeout(request: Request, seconds: number): void;

@@ -25,11 +25,18 @@ const LISTEN_FAILURES: Record<string, string> = {
   EACCES: "this user may not take the port. Choose one above 1023 with --listen, or grant CAP_NET_BIND_SERVICE.",
 };
 
+let listening: Server | undefined;
+
+/** How many requests this process is working on, or still holds the answers of. */
+export function requestsInFlight(): number {
+  return listening?.inFlight() ?? 0;
+}
+
 /** Starts serving. Fails with a one-line cause if the address can't be had or the certificate is unusable. */
 export async function listen(options: ListenOptions, handler: Handler): Promise<Listener> {
   if (options.tls) requireMatchingPair(options.tls);
   const idleTimeoutSeconds = options.idleTimeoutSeconds ?? DEFAULT_IDLE_SECONDS;
-  const server = await start({ ...options, idleTimeoutSeconds }, handler);
+  const server = listening = await start({ ...options, idleTimeoutSeconds }, handler);
   return {
     port: server.port,
     close: (graceMs) => stop(server, graceMs),

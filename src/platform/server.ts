@@ -23,6 +23,8 @@ export type Handler = (request: Request, remoteAddress: () => string) => Respons
 
 export interface Server {
   port: number;
+  /** How many requests have arrived whose answers the kernel has not yet taken in full. */
+  inFlight(): number;
   /** Stops accepting, and resolves once every request in flight is answered. */
   drain(): Promise<void>;
   /** Gives up on the connections that remain. */

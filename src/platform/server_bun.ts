@@ -25,6 +25,7 @@ export function serveOnBun({ hostname, port, tls, idleTimeoutSeconds }: ServerOp
   });
   return {
     port: server.port,
+    inFlight: () => server.pendingRequests,
     drain: () => server.stop(),
     abort: () => void server.stop(true),
     setTls: tls && ((renewed) => swapCertificate(server, renewed)),

@@ -12,11 +12,14 @@ export function serveOnDeno(options: ServerOptions, handler: Handler): Server | 
 function servePlain({ hostname, port }: ServerOptions, handler: Handler): Server {
   // Deno's `shutdown` waits for answers but breaks off the bodies still arriving, so those requests finish first.
   const uploads = new Set<Promise<Response>>();
-  let draining = false;
+  let [draining, inFlight] = [false, 0];
+  const ended = (): void => void inFlight--;
   const server = Deno.serve(
     { hostname, port, automaticCompression: false, onListen() {}, onError: () => new Response(null, { status: 500 }) },
     (request, info) => {
       if (draining) return new Response(null, { status: 503, headers: { connection: "close" } });
+      inFlight++;
+      info.completed.then(ended, ended);
       const response = handler(request, () => info.remoteAddr.hostname);
       if (request.method === "GET") return response;
       const upload = Promise.resolve(response);
@@ -26,6 +29,7 @@ function servePlain({ hostname, port }: ServerOptions, handler: Handler): Server
   );
   return {
     port: server.addr.port,
+    inFlight: () => inFlight,
     async drain() {
       draining = true;
       await Promise.allSettled(uploads);
@@ -43,9 +47,15 @@ async function serveTls(options: ServerOptions, tls: TlsFiles, handler: Handler)
     { ...tls, ...limits, connectionsCheckingInterval: 1000 },
     (incoming, outgoing) => answer(incoming, outgoing, handler).catch(() => outgoing.destroy()),
   );
+  let inFlight = 0;
+  server.on("request", (_, outgoing) => {
+    inFlight++;
+    outgoing.once("close", () => inFlight--);
+  });
   await once(server.listen(options.port, options.hostname), "listening");
   return {
     port: (server.address() as AddressInfo).port,
+    inFlight: () => inFlight,
     drain: () => new Promise((resolve) => server.close(() => resolve())),
     abort: () => server.closeAllConnections(),
     setTls: (renewed) => server.setSecureContext(renewed),

@@ -46,6 +46,21 @@ describe.each(["deno", "bun"])("a route table on %s", (runtime) => {
     return { status: response.status, ...await response.json() };
   }
 
+  test("an answer of middling size is sent whole, and counted as a stream once many requests are in flight", async () => {
+    const isWhole = async () => {
+      const response = await send("/api/v1/page");
+      expect((await response.arrayBuffer()).byteLength).toBe(1.5 * 2 ** 20);
+      return response.headers.has("content-length");
+    };
+    expect(await isWhole()).toBe(true);
+    const head = `PUT ${ITEM} HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer ${key}\r\nContent-Length: 9\r\n\r\n`;
+    const stalled = Array.from({ length: 40 }, () => connect(Number(new URL(server.url).port), "127.0.0.1"));
+    for (const socket of stalled) socket.write(head);
+    await expect.poll(isWhole).toBe(false);
+    for (const socket of stalled) socket.destroy();
+    await expect.poll(isWhole).toBe(true);
+  });
+
   test("PUT takes raw bytes, path parameters decoded once, and a repeated query parameter", async () => {
     expect(await put(BYTES, { path: "/api/v1/shelves/a%2Fb%20c/100%2525?tag=x&tag=y&tag=x&tag=" }))
       .toEqual({ status: 201, shelf: "a/b c", item: "100%25", tag: ["x", "y"], size: 4, start: "00fffe80" });

@@ -22,20 +22,27 @@ export function parseBody(bytes: Uint8Array): unknown {
   }
 }
 
+/** An array whose items are JSON already. */
+export class JsonItems {
+  constructor(readonly texts: string[]) {}
+}
+
 /** What `JSON.stringify` gives for an object whose arrays may be very long, a few rows at a time. */
 export function* jsonPieces(object: Record<string, unknown>): Generator<string> {
   yield "{";
   for (const [index, [name, value]] of Object.entries(object).entries()) {
     yield `${index > 0 ? "," : ""}${JSON.stringify(name)}:`;
-    if (!Array.isArray(value)) {
-      yield JSON.stringify(value);
-      continue;
-    }
-    yield "[";
-    for (let at = 0; at < value.length; at += ROWS_A_SLICE) {
-      yield (at > 0 ? "," : "") + JSON.stringify(value.slice(at, at + ROWS_A_SLICE)).slice(1, -1);
-    }
-    yield "]";
+    if (value instanceof JsonItems) yield* arrayPieces(value.texts, (texts) => texts.join());
+    else if (Array.isArray(value)) yield* arrayPieces(value, (rows) => JSON.stringify(rows).slice(1, -1));
+    else yield JSON.stringify(value);
   }
   yield "}";
+}
+
+function* arrayPieces<Item>(items: Item[], write: (slice: Item[]) => string): Generator<string> {
+  yield "[";
+  for (let at = 0; at < items.length; at += ROWS_A_SLICE) {
+    yield (at > 0 ? "," : "") + write(items.slice(at, at + ROWS_A_SLICE));
+  }
+  yield "]";
 }

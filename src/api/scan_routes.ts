@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Appliance, Served } from "../appliance/mod.ts";
-import { paced, type Work } from "../base/mod.ts";
-import { inventoryOf, isSmallText } from "../inventory/mod.ts";
+import { paced } from "../base/mod.ts";
+import { isSmallText } from "../inventory/mod.ts";
 import {
   type Inventory,
   pinQuerySchema,
@@ -11,19 +11,18 @@ import {
   scanResponseSchema,
   scanSenderSchema,
 } from "../model/mod.ts";
-import { collectYoungGarbage } from "../platform/mod.ts";
-import { answerOf } from "../report/mod.ts";
+import { answerToSend } from "../report/mod.ts";
 import { scan, type ScanLimits } from "../scan/mod.ts";
 import { type Body, type BodyReader, SMALL_BODY_BYTES } from "./body.ts";
 import { liveSnapshot, requirePart, requirePinned } from "./data.ts";
 import type { HeldAnswers } from "./held_answers.ts";
 import { readQuery, validate } from "./input.ts";
-import { parseBody } from "./json.ts";
+import { JsonItems, parseBody } from "./json.ts";
 import { JobQueue } from "./queue.ts";
 import { noContent, Refused, type Reply } from "./reply.ts";
 import { API_PREFIX, type Call, type Route } from "./route.ts";
 import { claimSlot, inSlot } from "./slots.ts";
-import { checkedComponents, fileReader } from "./uploaded_inventory.ts";
+import { fileReader, requestedInventory } from "./uploaded_inventory.ts";
 
 /** The slot that a key's SBOMs share when they name no system. It is too short to be anyone's fingerprint. */
 const SHARED_SBOM_SLOT = "sbom";
@@ -52,7 +51,7 @@ function requestReading(call: Call, bodies: BodyReader): Reading {
     isSmall: (bytes) => bytes.length <= SMALL_BODY_BYTES,
     open(bytes): ReturnType<Reading["open"]> {
       const document = parseBody(bytes);
-      return { ...validate(scanSenderSchema, document), inventory: () => paced(readRequest(document)) };
+      return { ...validate(scanSenderSchema, document), inventory: () => paced(requestedInventory(document)) };
     },
   };
 }
@@ -85,10 +84,7 @@ export function scanRoutes(
       });
     };
     try {
-      // Bun lets garbage grow in step with the indexes, so a run of scans would double the server's memory.
-      if (reading.isSmall(body.bytes)) {
-        return await small.run(() => job(SMALL_SCAN_LIMITS)).finally(collectYoungGarbage);
-      }
+      if (reading.isSmall(body.bytes)) return await small.run(() => job(SMALL_SCAN_LIMITS));
     } catch (error) {
       if (!(error instanceof Refused && error.reply.code === "too_many_findings")) throw error;
     }
@@ -145,10 +141,6 @@ function scannable(appliance: Appliance, call: Call): Served {
   return served;
 }
 
-function* readRequest(document: unknown): Work<Inventory> {
-  return yield* inventoryOf({ components: yield* checkedComponents(document), isRequest: true });
-}
-
 async function judge(
   call: Call,
   served: Served,
@@ -158,7 +150,9 @@ async function judge(
   const release = served.hold();
   const result = await served.warnings()
     .then((warnings) => scan(inventory, { dataset: served.dataset, warnings }, limits)).finally(release);
-  const reply = await answers.json(await paced(answerOf(result)), call);
+  const answer = await paced(answerToSend(result));
+  const [results, advisories] = [new JsonItems(answer.results), new JsonItems(answer.advisories)];
+  const reply = await answers.json({ ...answer, results, advisories }, call);
   if (served.lacks.length > 0) reply.headers["X-Snapshot-Lacks"] = served.lacks.join(", ");
   return reply;
 }

@@ -29,9 +29,7 @@ export function* inventoryOf(listing: Listing, options: InventoryOptions = {}): 
   const packages: Package[] = [];
   const owned: Inventory["owned"] = [];
   for (const { owner, ...component } of components) {
-    const named = isRequest && (component.product || !(component.purl || component.cpe))
-      ? component
-      : compact(withResolvedNames(component));
+    const named = isRequest ? namedAsSent(component) : compact(withResolvedNames(component));
     const pkg = completed(named, { ...options, release });
     if (owner) owned.push({ ...pkg, listed: { ...pkg.listed, owner } });
     else packages.push(pkg);
@@ -52,6 +50,15 @@ export function* inventoryOf(listing: Listing, options: InventoryOptions = {}): 
     // Each of a target's files may give the same one.
     warnings: [...new Map([...warnings, ...notes].map((each) => [JSON.stringify(each), each])).values()],
   };
+}
+
+/** The package that one component of a scan request is. */
+export function requestedPackage(component: Component): Package {
+  return packageOf(namedAsSent(component));
+}
+
+function namedAsSent(component: Component): Component {
+  return component.product || !(component.purl || component.cpe) ? component : compact(withResolvedNames(component));
 }
 
 /** A component with only those optional members that have a value. */

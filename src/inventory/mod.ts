@@ -1,7 +1,7 @@
 /** Inventory files to packages. */
 export { readInventory, requireComponents } from "./file.ts";
 export { check } from "./errors.ts";
-export { inventoryOf, type InventoryOptions, type Listing } from "./listing.ts";
+export { inventoryOf, type InventoryOptions, type Listing, requestedPackage } from "./listing.ts";
 export { packageOf } from "./package.ts";
 export { sameVersion } from "./versions.ts";
 export { cycloneDxOf } from "./cyclonedx_writer.ts";

@@ -24,6 +24,7 @@ import { likelyVendors, vendorNames } from "./vendor_products.ts";
 
 const MAX_ALIASES = 30;
 const MAX_CPES = 20;
+const PACKAGE_NAME = /^[a-z\d][a-z\d.+-]*$/;
 const FIREFOX = /^(?:mozilla )?firefox(?: v?[\d.]+)?$/i;
 
 export function identify(pkg: Package, context: MatchContext): Identity {
@@ -106,6 +107,11 @@ function namesOf(pkg: Package, index: ProductIndex): Package[] {
       if (packageKeyOf(other, product).kind !== "product") add(other, product);
     }
     const vendors = vendorNames(index, vendor);
+    // A package manager's name for a package is exact, and has no other readings.
+    if (pkg.key.kind === "distro" && PACKAGE_NAME.test(product)) {
+      for (const each of vendors) for (const alias of index.aliases(each, product)) add(...alias);
+      continue;
+    }
     for (const reading of readingsOf(product, vendors)) {
       const aliases = [...vendors.size > 0 ? vendors : [""]]
         .flatMap((each) => reading.names.flatMap((name) => index.aliases(each, name)));

@@ -1,4 +1,5 @@
 /** An advisory that names no end is often just one that nobody finished, while another source knows the fix. */
+import { groupBy } from "../base/mod.ts";
 import type { ProductIndex, ProductRows } from "../dataset/mod.ts";
 import { type Claim, rankOfSource, type VersionRange } from "../model/mod.ts";
 import { squash } from "../naming/mod.ts";
@@ -17,13 +18,17 @@ export function withOthersFixes(
 ): ProductRows {
   let result = closed.get(rows);
   if (result) return result;
+  let byCve: Map<string, { id: string; claim: Claim }[]> | undefined;
   result = mapClaims(rows, (claim, id) => {
     const open = claim.ranges?.find(({ fixed, through }) => !fixed && !through);
     if (claim.source !== "osv" || !open || claim.cves?.length !== 1) return claim;
     const cve = claim.cves[0]!;
     const isOtherDatabase = (other: string): boolean => other.split("-")[0] !== id.split("-")[0];
-    const advisories = rows.filter(([other]) => isOtherDatabase(other)).flatMap(([, claims]) => claims)
-      .filter(({ cves }) => cves?.includes(cve));
+    byCve ??= groupBy(
+      rows.flatMap(([id, claims]) => claims.flatMap((claim) => (claim.cves ?? []).map((cve) => ({ cve, id, claim })))),
+      ({ cve }) => cve,
+    );
+    const advisories = byCve.get(cve)!.filter(({ id }) => isOtherDatabase(id)).map(({ claim }) => claim);
     const others = advisories.length > 0 ? advisories : namesakesOn(index, name, cve);
     const ends = endsOf(open, others, scheme);
     if (ends.length === 0) return claim;

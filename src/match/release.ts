@@ -18,9 +18,11 @@ const MARKS: [RegExp, string][] = [
   [/-150\d00\.\d/, "SUSE"],
 ];
 
+const ANY_MARK = new RegExp(MARKS.map(([{ source }]) => source).join("|"));
+
 /** `+deb12u3` says Debian 12. `.el9` says Red Hat 9, or any of its rebuilds. */
 export function releaseInVersion(version: string): Release | undefined {
-  if (version.length > 200 || !/[a-z]|-150/.test(version)) return undefined;
+  if (version.length > 200 || !ANY_MARK.test(version)) return undefined;
   for (const [mark, distro] of MARKS) {
     const found = mark.exec(version);
     if (found) return parseRelease(`${distro} ${found[1] ?? ""}`);

@@ -104,7 +104,8 @@ function sourcePackages(index: ProductIndex, release: Release, binary: Binary): 
   const { distro } = release;
   const { name, version, source } = binary;
   const isNamed = (candidate: AdvisedPackage): boolean => isNamedIn(index, { distro, release: "" }, candidate.name);
-  const built = distro.name === "Ubuntu" ? ubuntuSources(index, release, name) : indexedSources(index, release, name);
+  const lookUp = distro.name === "Ubuntu" ? ubuntuSources : indexedSources;
+  const built = source && binary.sourceVersion ? [] : lookUp(index, release, name);
   const pairsOf = (from: string): SourcePackage[] => built.filter(([each]) => each === from);
   const sources = source
     ? [{

@@ -10,6 +10,10 @@ export function parseCveId(text: string): string | undefined {
   return rank === undefined ? undefined : cveIdOfRank(rank);
 }
 
+export function isCveId(id: string): boolean {
+  return CVE_ID.test(id);
+}
+
 /** One exact number for an id, which orders ids by year and then number. */
 export function cveRank(id: string): number | undefined {
   const parts = CVE_ID.exec(id);

@@ -51,6 +51,7 @@ export interface Rating {
 export interface Vulnerability extends Rating {
   /** A CVE id, or an advisory's id where there is no CVE. */
   id: string;
+  isCve: boolean;
   /** Other databases' ids for it. */
   aliases: string[];
   /** The CVE is unscored, and the rating is that of the advisory that matched. */

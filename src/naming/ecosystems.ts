@@ -1,4 +1,5 @@
 /** The package registries and distributions that components and advisories name, and how each spells things. */
+import { memoize } from "../base/mod.ts";
 
 export interface Ecosystem {
   /** As OSV spells it. */
@@ -124,6 +125,9 @@ const RELEASE_WORD = new RegExp(
   String.raw`v?\d+(?:\.\d+)*|\b(?:${Object.keys(CODE_NAMES).join("|")}|edge|sid|tumbleweed)\b`,
 );
 
+/** Each package of an inventory names its release again. */
+const CACHED_RELEASES = 200;
+
 export interface Release {
   distro: Distro;
   /** Such as `12`, `3.16` or `edge`; `""` if the text names none. */
@@ -131,7 +135,9 @@ export interface Release {
 }
 
 /** Reads `debian`, `Debian:12`, `Debian GNU/Linux 12 (bookworm)`, `alpine-3.16.2`, `Ubuntu:22.04:LTS`, `jammy`, `SLES 15 SP5`. */
-export function parseRelease(text: string): Release | undefined {
+export const parseRelease: (text: string) => Readonly<Release> | undefined = memoize(readRelease, CACHED_RELEASES);
+
+function readRelease(text: string): Release | undefined {
   const lower = text.toLowerCase().replace(/(?<=\d)[ ._-]?sp(?=\d)/, ".");
   const word = RELEASE_WORD.exec(lower);
   const name = squash(lower.slice(0, word?.index));

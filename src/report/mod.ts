@@ -5,7 +5,7 @@ import { type Report, terminalSafeJson } from "./report.ts";
 import { sarifReport } from "./sarif.ts";
 import { tableReport } from "./table.ts";
 
-export { answerOf, unreadRows, withReadingNotes } from "./answer.ts";
+export { answerOf, answerToSend, unreadRows, withReadingNotes } from "./answer.ts";
 export { type Condition, CONDITIONS, failures } from "./fail_on.ts";
 export { atLeast, countingTriaged, onlyFixed, withoutTriaged } from "./filters.ts";
 export { siteHtml } from "./html/site.tsx";

@@ -2,9 +2,9 @@
 import { aliasesOf, assess, isFoundUnderAlias, type Judged, type MatchContext, updateTo } from "../match/mod.ts";
 import {
   byUrgency,
-  cveRank,
   echoOf,
   type Finding,
+  isCveId,
   type Package,
   type UncheckedCause,
   type Vulnerability,
@@ -70,7 +70,7 @@ export function scanPackage(pkg: Package, context: ScanContext): PackageResult {
 function findingsOf(pkg: Package, judged: Judged, { index, vulnerabilities }: ScanContext): Finding[] {
   const findings: Finding[] = [];
   for (const [id, { evidence, fixedIn }] of judged.affected) {
-    if (cveRank(id) === undefined && isFoundUnderAlias(index, judged, id)) continue;
+    if (!isCveId(id) && isFoundUnderAlias(index, judged, id)) continue;
     const aliases = aliasesOf(index, judged, id);
     const vulnerability = vulnerabilities.describe(id, { advisory: evidence.advisory, aliases });
     findings.push({ package: pkg, vulnerability, evidence, fixedIn });

@@ -5,11 +5,23 @@ import type { ReleaseHints } from "../match/mod.ts";
 import { type Package, withoutPlaces } from "../model/mod.ts";
 import { type PackageResult, type ScanContext, scanPackage } from "./package_result.ts";
 
-/** Each package and each flaw counts as one, and takes about half a kilobyte. */
+/** Each package and each flaw counts as one, and takes about a kilobyte. */
 const MAX_SIZE = 40_000;
 const CHARACTERS_A_UNIT = 200;
 
-const caches = new WeakMap<Dataset, LRUCache<string, PackageResult>>();
+interface Entry {
+  context: string;
+  /** Undefined once it has left the cache. */
+  result?: PackageResult;
+}
+
+interface Recent {
+  byText: LRUCache<string, Entry>;
+  /** A server has one `Package` for a component that is sent again, and finding it by text takes a fifth of a scan. */
+  byPackage: WeakMap<Package, Entry>;
+}
+
+const recents = new WeakMap<Dataset, Recent>();
 
 /** For each package, a text that holds all that its verdicts take from these hints. A library's take nothing. */
 export function contextIn(hints: ReleaseHints): (pkg: Package) => string {
@@ -18,25 +30,37 @@ export function contextIn(hints: ReleaseHints): (pkg: Package) => string {
 }
 
 /** Gives what {@link scanPackage} gives, for the packages of one inventory. */
-export function packageScanner(dataset: Dataset, context: ScanContext): (pkg: Package) => PackageResult {
-  const cache = caches.get(dataset) ??
-    caches.set(dataset, new LRUCache({ maxSize: MAX_SIZE, sizeCalculation })).get(dataset)!;
-  const contextFor = contextIn(context.hints);
-  return (pkg) => {
+export function packageScanner(dataset: Dataset, scanContext: ScanContext): (pkg: Package) => PackageResult {
+  const { byText, byPackage } = recents.get(dataset) ?? recents.set(dataset, newRecent()).get(dataset)!;
+  const contextFor = contextIn(scanContext.hints);
+  const lookUp = (pkg: Package, context: string): PackageResult => {
     const listed = withoutPlaces(pkg.listed);
-    const key = contextFor(pkg) + JSON.stringify(listed);
-    let result = cache.get(key);
-    if (!result) {
-      // A copy is judged, because a name that was cut from a large upload would keep all of that in memory.
-      const copy = JSON.parse(JSON.stringify({ ...pkg, bomRefs: [], locations: [], hosts: [], listed }));
-      cache.set(key, result = scanPackage(copy, context));
-    }
+    const key = context + JSON.stringify(listed);
+    const entry = byText.get(key) ?? { context };
+    byPackage.set(pkg, entry);
+    if (entry.result) return entry.result;
+    // A copy is judged, because a name that was cut from a large upload would keep all of that in memory.
+    const copy = JSON.parse(JSON.stringify({ ...pkg, bomRefs: [], locations: [], hosts: [], listed }));
+    const result = scanPackage(copy, scanContext), size = sizeOf(result, key);
+    if (size <= MAX_SIZE) byText.set(key, Object.assign(entry, { result }), { size });
+    return result;
+  };
+  return (pkg) => {
+    const [context, known] = [contextFor(pkg), byPackage.get(pkg)];
+    const result = known?.result && known.context === context ? known.result : lookUp(pkg, context);
     if (result.findings.length === 0) return result;
-    return { ...result, findings: result.findings.map((finding) => ({ ...finding, package: pkg })) };
+    const findings = result.findings
+      .map(({ vulnerability, evidence, fixedIn }) => ({ package: pkg, vulnerability, evidence, fixedIn }));
+    return { ...result, findings };
   };
 }
 
-function sizeCalculation({ findings, undecided, warnings }: PackageResult, key: string): number {
+function newRecent(): Recent {
+  const byText = new LRUCache<string, Entry>({ maxSize: MAX_SIZE, dispose: (entry) => entry.result = undefined });
+  return { byText, byPackage: new WeakMap() };
+}
+
+function sizeOf({ findings, undecided, warnings }: PackageResult, key: string): number {
   const warned = warnings.reduce((sum, each) => sum + (each.code === "unconfirmed_flaws" ? each.flaws.length : 1), 0);
   return Math.ceil(key.length / CHARACTERS_A_UNIT) + findings.length + undecided.length + warned;
 }

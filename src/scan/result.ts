@@ -13,6 +13,8 @@ export interface Upgrade {
   to: string;
   /** The Microsoft update that installs it. */
   kb?: string;
+  /** What a distribution builds the package from. */
+  sourcePackage?: string;
   unfixed: number;
   /** The ids of the flaws that a scan of that version finds, the most urgent first. */
   leaves: string[];

@@ -96,7 +96,10 @@ function add(result: ScanResult, pkg: Package, { findings, undecided, upgrade }:
   if (undecided.length > 0) result.undecided.push({ package: pkg, vulnerabilities: undecided });
   if (findings.length === 0) return;
   for (const finding of findings) result.findings.push(finding);
-  result.upgrades.push({ package: pkg, ...upgrade, unfixed: findings.filter(({ fixedIn }) => !fixedIn).length });
+  const { to, kb, leaves } = upgrade;
+  const unfixed = findings.filter(({ fixedIn }) => !fixedIn).length;
+  const sourcePackage = findings.find(({ evidence }) => evidence.sourcePackage)?.evidence.sourcePackage;
+  result.upgrades.push({ package: pkg, to, kb, leaves, unfixed, sourcePackage });
 }
 
 /** Warnings about the whole scan come up again for each package. Those about one package come up once. */
@@ -110,8 +113,10 @@ function distinctWarnings(warnings: Warning[]): (warning: Warning) => void {
 
 /** All the versions of a product are judged together, so that it is read from disk once. */
 function inOrderOfName(packages: Package[]): number[] {
-  const names = packages.map(({ source, product, version }) => `${source || product}\n${version}`);
-  return [...names.keys()].sort((a, b) => compareValues(names[a]!, names[b]!));
+  const names = packages.map(({ source, product }) => source || product);
+  return [...names.keys()].sort((a, b) =>
+    compareValues(names[a]!, names[b]!) || compareValues(packages[a]!.version, packages[b]!.version)
+  );
 }
 
 function isRepeat(a: Package, b: Package): boolean {

@@ -1,6 +1,6 @@
 /** What a snapshot knows of the flaws that a scan meets. */
 import type { CveSummary, Dataset } from "../dataset/mod.ts";
-import { cveRank, type Vulnerability } from "../model/mod.ts";
+import { isCveId, type Vulnerability } from "../model/mod.ts";
 
 const NO_RECORD: CveSummary = {
   cvss: null,
@@ -20,7 +20,7 @@ export class Vulnerabilities {
 
   /** A flaw with no score of its own takes that of `advisory`, the record that matched. */
   describe(id: string, { advisory = id, aliases = [] }: { advisory?: string; aliases?: string[] } = {}): Vulnerability {
-    const isCve = cveRank(id) !== undefined;
+    const isCve = isCveId(id);
     const record = isCve ? this.#summary(id) : NO_RECORD;
     const stored = record.cvss === null || advisory !== id
       ? this.dataset.products!.advisory(advisory) ?? this.dataset.products!.advisory(id)
@@ -28,6 +28,7 @@ export class Vulnerabilities {
     const { cvss, severity } = record.cvss === null && stored ? stored : record;
     return {
       id,
+      isCve,
       aliases,
       cvss,
       severity,

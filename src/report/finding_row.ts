@@ -1,0 +1,69 @@
+/** One finding as a row of the API's answer. */
+import {
+  type AdvisoryRow,
+  assumptionText,
+  type CveRow,
+  type Evidence,
+  type Finding,
+  type RowIdentity,
+  type VersionRange,
+} from "../model/mod.ts";
+import { withIdentity } from "./identities.ts";
+
+/** The scan's cache gives one `Evidence` for one flaw of one slug and version, so that stands for the whole row. */
+const texts = new WeakMap<Evidence, string>();
+
+/** The JSON of {@link findingRow}. Most rows of a fleet's answers are written only once. */
+export function findingJson(finding: Finding, identity: RowIdentity): string {
+  let text = texts.get(finding.evidence);
+  if (text === undefined) {
+    const { slug, version } = identity;
+    texts.set(finding.evidence, text = JSON.stringify(findingRow(finding, { slug, version })));
+  }
+  if (!(identity.package ?? identity.hosts ?? identity.locations)) return text;
+  return `${text.slice(0, -1)},${JSON.stringify(withIdentity({}, identity)).slice(1)}`;
+}
+
+export function findingRow({ vulnerability, evidence, fixedIn }: Finding, identity: RowIdentity): CveRow | AdvisoryRow {
+  const { id, isCve, aliases, cvss, severity, epss, isInKev, hasExploit, summary } = vulnerability;
+  const matched_by = matchedBy(evidence);
+  const { slug, version } = identity;
+  const row: CveRow | AdvisoryRow = !isCve
+    ? { slug, version, advisory_id: id, summary, cvss, severity, patched_in: fixedIn, matched_by }
+    : {
+      slug,
+      version,
+      cve_id: id,
+      cvss,
+      patched_in: fixedIn,
+      epss,
+      cisa_kev: isInKev,
+      has_exploit: hasExploit,
+      severity,
+      matched_by,
+    };
+  if (evidence.kb) row.kb = evidence.kb;
+  if (evidence.remediation) row.remediation = evidence.remediation;
+  if (aliases.length > 0) row.aliases = aliases;
+  if (evidence.sourcePackage) row.source_package = evidence.sourcePackage;
+  if (evidence.distroRating) row.distro_rating = evidence.distroRating;
+  if (evidence.fixState) row.fix_state = evidence.fixState;
+  if (vulnerability.notice) row.notice = vulnerability.notice;
+  if (vulnerability.isMalicious) row.malicious = true;
+  if (vulnerability.isRatedByAdvisory && "cve_id" in row) row.advisory_rating = { cvss, severity };
+  return withIdentity(row, identity);
+}
+
+function matchedBy({ source, name, version, range, advisory, note, assumptions }: Evidence): CveRow["matched_by"] {
+  const matched: CveRow["matched_by"] = { source, name, range: range ? describeRange(range) : `= ${version}` };
+  if (advisory) matched.advisory = advisory;
+  if (note) matched.note = note;
+  if (assumptions.length > 0) matched.guesses = assumptions.map(assumptionText);
+  return matched;
+}
+
+function describeRange({ from, after, fixed, through }: VersionRange): string {
+  const low = from ? `>= ${from}` : after && `> ${after}`;
+  const high = fixed ? `< ${fixed}` : through && `<= ${through}`;
+  return low && high ? `${low}, ${high}` : low || high || "all versions";
+}

@@ -232,7 +232,7 @@ export class Keyring {
       this.#accounts.set(id, account);
       for (const each of secrets) {
         const secret = revoked_at === null ? each : { hash: each.hash, expires_at: ENDED };
-        // An import can bring one text under a second id. It then ends as soon as it ends under either.
+        // An import can bring one secret under a second id. It then ends as soon as it ends under either.
         const first = byHash.get(secret.hash) ?? { account, secret };
         byHash.set(secret.hash, { account: first.account, secret: endsFirst(first.secret, secret) });
       }
@@ -243,7 +243,9 @@ export class Keyring {
   }
 }
 
-/** Changes if a file of the database is replaced, removed or emptied. Using an emptied `-shm` would crash the process. */
+/**
+ * Changes if a file of the database is replaced, removed or emptied. Using an emptied `-shm` would crash the process.
+ */
 function identifyFiles(dataDir: string): string {
   return DATABASE_SUFFIXES.map((suffix) => {
     const stats = statSync(databaseFile(dataDir) + suffix, { throwIfNoEntry: false });

@@ -28,13 +28,13 @@ export interface KeySettings {
   rate?: Limit;
 }
 
-/** The one moment at which a key's text is known. */
+/** A key with its secret, which is known only when it is issued. */
 export type IssuedKey = KeyInfo & { key: string };
 
 interface NewSecret {
-  /** A text that clients already hold, in place of a generated one. */
+  /** A secret that clients already hold, in place of a generated one. */
   secret?: string;
-  /** Called before the change is saved. If it throws, as when the text cannot be printed, nothing changes. */
+  /** Called before the change is saved. If it throws, as when the secret cannot be printed, nothing changes. */
   show?: (key: IssuedKey) => void;
 }
 
@@ -80,7 +80,7 @@ export function updateKey(dataDir: string, which: string, settings: KeySettings)
   });
 }
 
-/** Gives a key a new text. The old ones work for `overlapMs` more at most, and share its credits, slots and rate. */
+/** Gives a key a new secret. The old ones work for `overlapMs` more at most, and share its credits, slots and rate. */
 export function rotateKey(
   dataDir: string,
   which: string,

@@ -1,7 +1,7 @@
 /** Joins copies of keys, from another replica, a backup or the second copy. No merge undoes a revocation. */
 import { earlier, endsFirst, type KeyRecord, type Secret } from "./record.ts";
 
-/** The same whichever way round, and however often: the later settings, every secret, and each end at its earliest. */
+/** Keeps the later settings, every secret, and the earliest of each expiry. Order and repetition don't matter. */
 export function mergeKey(a: KeyRecord, b: KeyRecord): KeyRecord {
   const secrets = new Map<string, Secret>();
   for (const secret of [...a.secrets, ...b.secrets]) {

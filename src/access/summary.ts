@@ -19,7 +19,7 @@ export interface KeyInfo {
   created_at: string;
   last_used_at: string | null;
   revoked_at: string | null;
-  /** When the last text that a rotation replaced stops working; null if none still works. */
+  /** When the last secret that a rotation replaced stops working; null if none still works. */
   overlap_ends_at: string | null;
 }
 

@@ -67,7 +67,7 @@ function readExport(text: string, origin: string): KeyRecord[] {
   return data.keys;
 }
 
-/** One text sits under two ids if it was rotated in on one replica and registered on another. */
+/** One secret has two ids if it was rotated in on one replica and registered on another. */
 function sharedSecretWarnings(keys: KeyRecord[]): string[] {
   const holders = new Map<string, string[]>();
   for (const { id, revoked_at, secrets } of keys) {

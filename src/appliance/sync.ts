@@ -21,7 +21,7 @@ const HOUR_MS = 3_600_000;
 const FIRST_PAUSE_MS = 10_000;
 const MOST_OFFERS = 1000;
 
-/** Refusals that the same bytes will meet again, for as long as the trusted keys stay the same. */
+/** Refusals that would recur for the same file, until the trusted keys change. */
 const LASTING = [
   ...["not_a_snapshot", "bad_container", "truncated", "unsafe_entry", "repeated_entry", "extra_entry", "missing_entry"],
   ...["unsigned", "unknown_key", "removed_key", "bad_signature", "bad_manifest", "newer_format", "oversized"],
@@ -47,8 +47,8 @@ export interface SyncOptions extends Pick<MirrorOptions, "url" | "maxBytes" | "c
 
 type Importer = Pick<RunningAppliance, "importFile" | "setWarning">;
 
-/** Why a file is being passed over, and until when, by the clock that nobody can set. */
-interface Setback {
+/** Why a file is being passed over, and until when, by the monotonic clock. */
+interface FailedFile {
   message: string;
   count: number;
   retryAt: number;
@@ -70,7 +70,7 @@ class Sync {
   readonly #mirror: Mirror;
   /** The folder's address, without a password or token. */
   readonly #place: string;
-  #setbacks = new Map<string, Setback>();
+  #failedFiles = new Map<string, FailedFile>();
   #trust = "";
   #failure?: { count: number; since: string };
   #warning?: string;
@@ -102,19 +102,19 @@ class Sync {
     }
     const offers = offersOf(index, state);
     await this.#mirror.keepOnly(offers);
-    const setbacks = offers.flatMap((offer) => this.#setbacks.get(keyOf(offer)) ?? []);
-    const problem = setbacks[0]?.message ?? indexProblem(index, state, offers);
-    const more = setbacks.length > 1 ? ` (${setbacks.length - 1} more files are passed over: see the log.)` : "";
+    const failedFiles = offers.flatMap((offer) => this.#failedFiles.get(keyOf(offer)) ?? []);
+    const problem = failedFiles[0]?.message ?? indexProblem(index, state, offers);
+    const more = failedFiles.length > 1 ? ` (${failedFiles.length - 1} more files are passed over: see the log.)` : "";
     this.#failure = undefined;
     this.#warn(problem && `Sync from ${this.#place}: ${problem}${more}`);
-    // A retry that is overdue is one that no route needs, so it must not hurry the next poll.
-    const untilRetries = setbacks.map(({ retryAt }) => retryAt - performance.now()).filter((ms) => ms > 0);
+    // An overdue retry is of a file that is no longer needed, so it must not bring the next poll forward.
+    const untilRetries = failedFiles.map(({ retryAt }) => retryAt - performance.now()).filter((ms) => ms > 0);
     return Math.min(jittered(intervalMs), ...untilRetries.map(Math.ceil));
   }
 
   #choose(index: Index, state: State, tried: Set<IndexEntry>): IndexEntry | undefined {
     const isDue = (offer: IndexEntry): boolean => {
-      const { retryAt = 0, revision = state.revision } = this.#setbacks.get(keyOf(offer)) ?? {};
+      const { retryAt = 0, revision = state.revision } = this.#failedFiles.get(keyOf(offer)) ?? {};
       return !tried.has(offer) && (retryAt <= performance.now() || revision !== state.revision);
     };
     return nextStep(offersOf(index, state).filter(isDue), state.kept[0]?.content_digest);
@@ -135,14 +135,14 @@ class Sync {
       const code = codeOf(error) ?? "failed";
       const reason = messageOf(error).replace(/^Cannot import ".*?": /, "").replace(/\.?$/, ".");
       const message = `Cannot use "${entry.file}": ${reason}`;
-      const count = (this.#setbacks.get(keyOf(entry))?.count ?? 0) + 1;
+      const count = (this.#failedFiles.get(keyOf(entry))?.count ?? 0) + 1;
       const isRelative = RELATIVE.includes(code);
       const isOutage = error instanceof NetworkError && error.code !== "too_large";
       const pauseMs = isRelative || LASTING.includes(code)
         ? Infinity
         : this.#pause(count, isOutage ? undefined : DAY_MS);
       const retryAt = performance.now() + pauseMs;
-      this.#setbacks.set(keyOf(entry), { message, count, retryAt, revision: isRelative ? revision : undefined });
+      this.#failedFiles.set(keyOf(entry), { message, count, retryAt, revision: isRelative ? revision : undefined });
       log("error", message, { code, via: "sync" });
     }
   }
@@ -151,7 +151,7 @@ class Sync {
   async #forgetSettled({ entries }: Index): Promise<void> {
     const trust = (await readTrustedKeys(this.options.dataDir)).map(fingerprint).join();
     const listed = new Set(trust === this.#trust ? entries.map(keyOf) : []);
-    this.#setbacks = new Map([...this.#setbacks].filter(([key]) => listed.has(key)));
+    this.#failedFiles = new Map([...this.#failedFiles].filter(([key]) => listed.has(key)));
     this.#trust = trust;
   }
 

@@ -1,4 +1,7 @@
-/** Imports from folders that may be read-only, absent, half-written or pulled out at any moment. Nothing is written there. */
+/**
+ * Imports from folders that may be read-only, absent, half-written or pulled out at any moment. Nothing is written
+ * there.
+ */
 import { readdir } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { codeOf, type Log, messageOf, RedoubtError } from "../base/mod.ts";
@@ -21,7 +24,7 @@ import type { RunningAppliance } from "./running.ts";
 const ZIP = /^[^.].*\.zip$/i;
 const OURS = /\.(snapshot|delta)\.zip$/i;
 
-/** What a file looks like while it is being copied. It is called a fault only after this many looks without change. */
+/** What a file looks like while it is being copied. It is reported only after this many polls without change. */
 const UNFINISHED = ["truncated", "not_a_snapshot", "bad_container", "unreadable"];
 const LOOKS_UNTIL_SETTLED = 5;
 
@@ -91,7 +94,7 @@ export class Watcher {
   async #list(folder: string): Promise<string[]> {
     let problem: string | undefined;
     const names = await readdir(folder).catch((error) => {
-      // Absent is how a mount point looks between two sticks.
+      // The folder is absent whenever no stick is mounted.
       if (codeOf(error) !== "ENOENT") problem = `Cannot read the watched folder "${folder}": ${messageOf(error)}`;
       return [];
     });

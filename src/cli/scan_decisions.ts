@@ -7,8 +7,8 @@ import { readVex, triageScan, type VexDocument } from "../triage/mod.ts";
 import type { DataOrServer } from "./data_or_server.ts";
 import { withVexFile } from "./site/vex.ts";
 
-/** A key with no such role, and a server from before decisions. Neither is a fault of a scan that keeps nothing. */
-const NOT_OFFERED = ["role_required", "sandbox_key", "unknown_route"];
+/** The refusals of a key that may not read decisions. They need no warning in a scan that keeps nothing. */
+const NOT_OFFERED = ["role_required", "sandbox_key"];
 
 export interface VexFile {
   file: string;

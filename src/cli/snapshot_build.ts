@@ -28,7 +28,7 @@ interface Flags extends PassphraseOptions {
 export function addBuild(parent: Command): void {
   parent.command("build")
     .description("build a signed snapshot from source files")
-    .argument("[path...]", "files and folders; gz, zip and tar.gz are read through")
+    .argument("[path...]", "files and folders; archives and compressed files are read too")
     .option("--ip-list <type=file>", "a plain address list and its threat type (repeatable)", collect)
     .option("--sources <file>", "a sources file that declares address lists (repeatable)", collect)
     .requiredOption("--key <file>", "the signing key")

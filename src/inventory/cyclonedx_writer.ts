@@ -23,7 +23,7 @@ export function cycloneDxOf(inventory: Inventory, time?: Date): object {
       refs,
     )
   );
-  // A reader scans the system itself unless packages stand for it.
+  // A reader scans the system itself, unless it is a distribution whose packages are listed.
   if (os && !packages.some(isSystem) && packages.some(isDistroPackage)) {
     components.unshift({
       "bom-ref": refs.claim("os"),

@@ -1,4 +1,4 @@
-/** From what a file lists to an inventory. Every reader's result takes this way. */
+/** From what a file lists to an inventory. Every reader's result passes through here. */
 import type { Work } from "../base/mod.ts";
 import type { Component, Inventory, ListedComponent, Package, Warning } from "../model/mod.ts";
 import { packageId } from "../naming/mod.ts";

@@ -7,7 +7,7 @@ import { selfCommand, VERSION } from "../platform/mod.ts";
 import { invalid } from "./errors.ts";
 import { type FileOptions, readInventory, requireComponents } from "./file.ts";
 
-/** Any parser is through with this much in some tens of milliseconds, which is less than a process takes to start. */
+/** Any parser reads this much in some tens of milliseconds, which is less than a process takes to start. */
 const SMALL_BYTES = 128 << 10;
 const TIME_LIMIT_S = 60;
 /** Both sides send their data in lines that take little time each. */

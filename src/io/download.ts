@@ -4,7 +4,7 @@ import { type Connection, type HttpResponse, request, tooLarge } from "./http_cl
 import { NetworkError } from "./network_error.ts";
 import { type RetryOptions, statusError, withRetries } from "./retry.ts";
 
-/** What a server calls one version of a file, in its own spelling. */
+/** The `ETag` and `Last-Modified` of one version of a file, as its server sent them. */
 export interface Validators {
   etag?: string;
   lastModified?: string;

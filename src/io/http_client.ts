@@ -18,7 +18,7 @@ export interface Connection {
   ca?: string[];
   /** The longest silence to put up with. 60 s unless given. */
   stallMs?: number;
-  /** Where `HTTPS_PROXY` and its kin are read. The process's own unless given. */
+  /** The environment that the proxy variables are read from. The process's own unless given. */
   environment?: Environment;
   /** Ends the request, which then throws the signal's reason. */
   signal?: AbortSignal;

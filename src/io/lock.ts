@@ -20,7 +20,7 @@ function attempt(file: string, sql: string): Database.Database | undefined {
   }
 }
 
-/** Takes the lock if it is free. Keep the result: a lock that is collected is let go. */
+/** Takes the lock if it is free. Keep a reference to the result: garbage collection releases the lock. */
 export function tryLock(file: string): Disposable | undefined {
   const db = attempt(file, "PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
   return db && {
@@ -42,7 +42,7 @@ export async function lock(file: string, onWait?: (waitedMs: number) => void): P
   }
 }
 
-/** Whether anyone holds the lock, whose file must exist. Those who only ask never see each other. */
+/** Whether anyone holds the lock, whose file must exist. Two callers that only ask do not block each other. */
 export function isLocked(file: string): boolean {
   const db = attempt(file, "PRAGMA schema_version");
   db?.close();

@@ -28,12 +28,12 @@ export interface AssetList {
 export function assetListOf({ packages, warnings }: Inventory, file: string): AssetList {
   const refusal = (problem: string): Error =>
     new RedoubtError("invalid_inventory", `Cannot import ${quote(file)}: ${problem}.`);
-  const homeless = packages.filter(({ hosts }) => hosts.length === 0);
-  if (homeless.length > 0) {
+  const withoutHost = packages.filter(({ hosts }) => hosts.length === 0);
+  if (withoutHost.length > 0) {
     throw refusal(
-      homeless.length === packages.length
+      withoutHost.length === packages.length
         ? 'it has no host column. Add one, or keep it as one system with "redoubt scan --system NAME"'
-        : `these rows name no host: ${some(homeless.map(({ product }) => quote(product)))}. Fill in their host`,
+        : `these rows name no host: ${some(withoutHost.map(({ product }) => quote(product)))}. Fill in their host`,
     );
   }
   const installed = packages.flatMap((pkg) => {

@@ -35,7 +35,7 @@ export interface DetectionRule {
   merit: number;
 }
 
-/** What an ATT&CK technique is to a CVE, the way in first. */
+/** The roles that an ATT&CK technique can have for a CVE, with exploitation first. */
 export const TECHNIQUE_ROLES = [
   "exploitation_technique",
   "primary_impact",

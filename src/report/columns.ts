@@ -23,7 +23,10 @@ export function componentName({ slug, package: name }: RowIdentity): string {
   return short(name ? `${slug} [${name}]` : slug);
 }
 
-/** The hosts of some rows, and the files that they were found in. A distribution's database is no place worth naming. */
+/**
+ * The hosts of some rows, and the files that they were found in. The path of a distribution's package database is left
+ * out.
+ */
 export function placeColumns<T>(
   rowsOf: (item: T) => (RowIdentity & { source_package?: string })[],
   { all }: { all: boolean },

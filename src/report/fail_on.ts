@@ -76,7 +76,7 @@ function atLeast(threshold: Severity): Gate {
   const words = `rated ${threshold.toLowerCase()}${threshold === "CRITICAL" ? "" : " or above"}`;
   return {
     met(outcome): string[] {
-      // A notice, such as "unmaintained", reports no flaw that a score could be given to.
+      // A notice, such as "unmaintained", is not a flaw, so its lack of a score does not fail a gate.
       const ratings = rowsOf(outcome).filter((row) => !row.malicious && !(row.notice && row.cvss === null))
         .map(severityOf).filter((rating) => mayReach(rating, threshold));
       return [

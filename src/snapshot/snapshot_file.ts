@@ -174,7 +174,7 @@ async function reading<T>(file: string, read: () => Promise<T>): Promise<T> {
   }
 }
 
-/** A file's manifest, with no check of who signed it. Never install anything on its word. */
+/** A file's manifest, with no check of who signed it. Never install a snapshot based on this. */
 export function readManifest(file: string): Promise<Manifest> {
   return reading(file, async () => {
     await using snapshot = await SnapshotFile.open(file, "unverified");

@@ -4,7 +4,7 @@ import type { Manifest } from "../model/mod.ts";
 import { isSameRelease, type State } from "./state.ts";
 
 export interface Permissions {
-  /** Only `command` is an operator's explicit wish. */
+  /** Only `command` means that an operator asked for this import. */
   via: "command" | "watch" | "sync";
   /** Takes an older or reused sequence, and counts on from it. */
   allowOlder?: boolean;

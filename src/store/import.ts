@@ -88,7 +88,7 @@ async function admit(
   requireInOrder(manifest, state, options);
 
   if (live && !recounts && isSameRelease(manifest, live.manifest) && await needsNoRepair(dataDir, live)) {
-    // A damaged copy is refused even so: its owner may be about to carry it to the next appliance.
+    // A damaged file is refused even if its snapshot is live: it may be about to go to the next appliance.
     await snapshot.extract();
     const event = eventOf("unchanged", `Snapshot ${live.id} is already live. Nothing changed.`);
     const note = await readServerNote(dataDir);

@@ -25,7 +25,7 @@ export const INSTALL_FOLDER = /^\d+-[0-9a-f]{12}$/;
 
 const RECEIPT = "receipt.json";
 
-/** An address's row is terse, and its ready-made answers are not. */
+/** The stored answers for an address are much larger than its row. */
 const INDEX_BYTES_PER_ADDRESS = 1000;
 
 /** Written last, so a folder that has one is complete. It holds what the signature can't: hashes of local files. */
@@ -61,7 +61,9 @@ function describe(dataDir: string, folder: string, { manifest, signer }: Verifie
   return { folder, id, manifest, signer, payload, indexDir };
 }
 
-/** Unpacks and indexes a snapshot in a new folder, durably. Until the state names it, the folder is debris. */
+/**
+ * Unpacks and indexes a snapshot in a new folder, durably. Until the state names it, the folder counts as a leftover.
+ */
 export async function createInstall(
   dataDir: string,
   snapshot: SnapshotFile & Verified,

@@ -65,7 +65,7 @@ async function lastServed(dataDir: string): Promise<Install | undefined> {
   for (const kept of (await readState(dataDir)).kept.filter(({ set_aside }) => !set_aside)) {
     const install = await readKept(dataDir, kept);
     if (!install || !servedSince(pathOf(dataDir, "ledger"), install.id)) continue;
-    // The ledger may have moved on to a snapshot that then failed to load. Only if it has not does this write nothing.
+    // The ledger may have moved on to a snapshot that then failed to load. Then it must be written again.
     if (await indexCondition(install) !== "whole") continue;
     return await recordInLedger(dataDir, install).then(() => install, () => undefined);
   }
@@ -91,7 +91,7 @@ export const runJobInChild: JobRunner = async (job, signal) => {
   let output = "";
   const program = selfCommand(["worker", JSON.stringify({ job, indexVersion: INDEX_VERSION })]);
   const child = startChild(program, { signal, onLine: (line) => output = line });
-  // With nothing being served yet, there is nobody to give way to.
+  // The priority stays normal while nothing is served, since no request competes for the processor.
   if (child.pid !== undefined && (job.kind === "import" || job.serving)) lowerPriority(child.pid);
   const failure = await child.ended;
   if (failure) {

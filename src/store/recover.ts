@@ -1,4 +1,4 @@
-/** Going back: by the operator's wish, or because the live files are damaged. */
+/** Returns to an earlier snapshot: on a rollback, or because the live files are damaged. */
 import { messageOf, RedoubtError } from "../base/mod.ts";
 import type { ImportEvent } from "../model/mod.ts";
 import { audit } from "./audit.ts";

@@ -18,7 +18,7 @@ export type Release = z.infer<typeof releaseSchema>;
 
 const keptSchema = releaseSchema.extend({
   folder: z.string().regex(INSTALL_FOLDER),
-  /** Why it stopped being live, if not for a newer one. Nothing goes back to such a snapshot unasked. */
+  /** Why it stopped being live, unless a newer one replaced it. Only an explicit rollback returns to it. */
   set_aside: z.enum(["rolled_back", "damaged"]).optional(),
 });
 export type Kept = z.infer<typeof keptSchema>;
@@ -89,14 +89,16 @@ export function withHistoryOf(state: State, other: State): State {
 export function withRestored(state: State, target: Kept, reason: NonNullable<Kept["set_aside"]>): State {
   const at = state.kept.indexOf(target);
   const passed = state.kept.slice(0, at);
-  // Going forward again rejects nothing: what was live is simply the one before.
+  // Rolling forward sets no snapshot aside: the one that was live becomes the previous one.
   const others = target.set_aside
     ? [...passed, ...state.kept.slice(at + 1)]
     : [...state.kept.slice(at + 1), ...passed.map((kept) => ({ ...kept, set_aside: reason }))];
   return { ...state, kept: [{ ...target, set_aside: undefined }, ...others], notice: undefined };
 }
 
-/** Switches the pointer, and returns the new revision. The caller holds the import lock, and calls {@link tidy} next. */
+/**
+ * Switches the pointer, and returns the new revision. The caller holds the import lock, and calls {@link tidy} next.
+ */
 export async function commitState(dataDir: string, state: State, event = state.event): Promise<number> {
   // The clock keeps revisions growing even after the file was lost.
   const revision = Math.max(state.revision + 1, Date.now());

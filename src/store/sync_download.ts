@@ -1,4 +1,4 @@
-/** Getting files from a published folder, which is trusted with neither the appliance's disk nor its patience. */
+/** Downloads from a published folder. The server is not trusted, so size and time are both limited. */
 import { mkdir, readdir, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { RedoubtError } from "../base/mod.ts";

@@ -15,7 +15,7 @@ export interface Tally {
 }
 
 interface PackageCounts {
-  /** Of what is the same on every system. Undefined if that is nothing. */
+  /** The counts of the findings whose state is the same on every system. Undefined if there are none. */
   shared: number[] | undefined;
   /** The findings that some decision covers on only some systems. */
   varying: PackageFinding[];

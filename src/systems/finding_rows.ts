@@ -9,7 +9,7 @@ import {
   some,
   type UpgradeGroup,
 } from "../model/mod.ts";
-import { findingsIn, Histories, type Spread } from "./select.ts";
+import { findingsIn, Histories, type Occurrence } from "./select.ts";
 import { isoOf, type KeptPackage, type System } from "./state.ts";
 
 const FIRST_FEW = 10;
@@ -32,20 +32,20 @@ export function rowsFrom<Item, Row>(items: Item[], rowOf: (item: Item) => Row): 
 }
 
 /** By flaw, then by package, then by system. */
-export function findingRows(spreads: Spread[], order: Order): Rows<FindingRow> {
-  const flaws = byFlaw(spreads, order);
+export function findingRows(occurrences: Occurrence[], order: Order): Rows<FindingRow> {
+  const flaws = byFlaw(occurrences, order);
   return {
-    total: findingsIn(spreads),
+    total: findingsIn(occurrences),
     *from(offset): Iterable<FindingRow> {
       const histories = new Histories();
       for (const flaw of flaws) {
         const size = findingsIn(flaw);
         if (offset >= size) offset -= size;
         else {
-          for (const spread of flaw.sort(byPackage)) {
-            const systems = offset < spread.systems.length ? inOrderOfName(spread.systems).slice(offset) : [];
-            offset = Math.max(0, offset - spread.systems.length);
-            for (const system of systems) yield findingRow(spread, system, histories);
+          for (const occurrence of flaw.sort(byPackage)) {
+            const systems = offset < occurrence.systems.length ? inOrderOfName(occurrence.systems).slice(offset) : [];
+            offset = Math.max(0, offset - occurrence.systems.length);
+            for (const system of systems) yield findingRow(occurrence, system, histories);
           }
         }
       }
@@ -53,7 +53,7 @@ export function findingRows(spreads: Spread[], order: Order): Rows<FindingRow> {
   };
 }
 
-function findingRow({ pkg, finding, state, decision }: Spread, system: System, histories: Histories): FindingRow {
+function findingRow({ pkg, finding, state, decision }: Occurrence, system: System, histories: Histories): FindingRow {
   const { flaw: { epss, cisa_kev, has_exploit }, detail: { row }, unverifiedSince } = finding;
   const closed = state === "closed" ? histories.closed(system, finding) : undefined;
   return {
@@ -71,30 +71,30 @@ function findingRow({ pkg, finding, state, decision }: Spread, system: System, h
   } as FindingRow;
 }
 
-export function flawRows(spreads: Spread[], order: Order): Rows<FlawGroup> {
-  return rowsFrom(byFlaw(spreads, order), flawRow);
+export function flawRows(occurrences: Occurrence[], order: Order): Rows<FlawGroup> {
+  return rowsFrom(byFlaw(occurrences, order), flawRow);
 }
 
-/** `spreads` are of one flaw, the worst rated first. */
-export function flawRow(spreads: Spread[]): FlawGroup {
-  const { flaw: { id, epss, cisa_kev, has_exploit }, detail } = spreads[0]!.finding;
+/** `occurrences` are of one flaw, the worst rated first. */
+export function flawRow(occurrences: Occurrence[]): FlawGroup {
+  const { flaw: { id, epss, cisa_kev, has_exploit }, detail } = occurrences[0]!.finding;
   const { cve_id, advisory_id, aliases, summary, cvss, severity, malicious } = detail.row;
-  const packages = new Set(spreads.map(nameOf));
+  const packages = new Set(occurrences.map(nameOf));
   return {
     ...{ id, cve_id, advisory_id, aliases, summary, cvss, severity, epss, cisa_kev, has_exploit, malicious },
-    has_fix: spreads.some(({ finding }) => finding.detail.row.patched_in !== ""),
+    has_fix: occurrences.some(({ finding }) => finding.detail.row.patched_in !== ""),
     packages: [...packages].sort().slice(0, FIRST_FEW),
-    ...reachOf(spreads),
+    ...reachOf(occurrences),
   };
 }
 
 /** Those that clear flaws in KEV come first, and then those that clear most. */
-export function upgradeRows(spreads: Spread[], order: Order): Rows<UpgradeGroup> {
-  const cleared = spreads.filter(({ pkg, finding: { flaw, detail } }) =>
+export function upgradeRows(occurrences: Occurrence[], order: Order): Rows<UpgradeGroup> {
+  const cleared = occurrences.filter(({ pkg, finding: { flaw, detail } }) =>
     detail.row.patched_in !== "" && upgradeOf(pkg) !== "" && !pkg.notes.upgrades![0]!.leaves?.includes(flaw.id)
   );
   const keys = new Map<KeptPackage, string>();
-  const keyOf = ({ pkg, finding: { detail: { row } } }: Spread): string =>
+  const keyOf = ({ pkg, finding: { detail: { row } } }: Occurrence): string =>
     keys.get(pkg) ??
       keys.set(
         pkg,
@@ -111,7 +111,7 @@ export function upgradeRows(spreads: Spread[], order: Order): Rows<UpgradeGroup>
     byPackage(a.group[0]!, b.group[0]!)
   );
   return rowsFrom(groups, ({ group, clears, inKev }) => {
-    const flaws = byFlaw(group, "urgency").map(([spread]) => spread!.finding);
+    const flaws = byFlaw(group, "urgency").map(([occurrence]) => occurrence!.finding);
     return {
       slug: nameOf(group[0]!),
       version: some([...new Set(group.map(({ pkg }) => echoOf(pkg.resolved).version))].sort(), 3),
@@ -126,9 +126,9 @@ export function upgradeRows(spreads: Spread[], order: Order): Rows<UpgradeGroup>
   });
 }
 
-export function byFlaw(spreads: Spread[], order: Order): Spread[][] {
-  const score = ({ finding }: Spread): number => finding.detail.row.cvss ?? 0;
-  const flaws = [...groupBy(spreads, ({ finding }) => finding.flaw).values()].map((group) => {
+export function byFlaw(occurrences: Occurrence[], order: Order): Occurrence[][] {
+  const score = ({ finding }: Occurrence): number => finding.detail.row.cvss ?? 0;
+  const flaws = [...groupBy(occurrences, ({ finding }) => finding.flaw).values()].map((group) => {
     if (group.length > 1) group.sort((a, b) => score(b) - score(a));
     const { flaw, detail } = group[0]!.finding;
     const cvss = score(group[0]!);
@@ -142,20 +142,20 @@ export function byFlaw(spreads: Spread[], order: Order): Spread[][] {
   );
 }
 
-function reachOf(spreads: Spread[]): Pick<FlawGroup, "findings" | "systems" | "system_names"> {
+function reachOf(occurrences: Occurrence[]): Pick<FlawGroup, "findings" | "systems" | "system_names"> {
   const systems = new Set<System>();
   // The findings of one package mostly share one list.
-  for (const list of new Set(spreads.map(({ systems }) => systems))) for (const system of list) systems.add(system);
+  for (const list of new Set(occurrences.map(({ systems }) => systems))) for (const system of list) systems.add(system);
   const first: string[] = [];
   for (const { name } of systems) {
     if (first.length === FIRST_FEW && name > first.at(-1)!) continue;
     first.push(name);
     first.sort().splice(FIRST_FEW);
   }
-  return { findings: findingsIn(spreads), systems: systems.size, system_names: first };
+  return { findings: findingsIn(occurrences), systems: systems.size, system_names: first };
 }
 
-function nameOf({ pkg, finding }: Spread): string {
+function nameOf({ pkg, finding }: Occurrence): string {
   return finding.detail.row.source_package ?? echoOf(pkg.resolved).slug;
 }
 
@@ -163,7 +163,7 @@ function upgradeOf({ notes }: KeptPackage): string {
   return notes.upgrades?.[0]?.upgrade_to ?? "";
 }
 
-function byPackage(a: Spread, b: Spread): number {
+function byPackage(a: Occurrence, b: Occurrence): number {
   return compareValues(echoOf(a.pkg.resolved).slug, echoOf(b.pkg.resolved).slug) || a.pkg.id - b.pkg.id ||
     compareValues(a.state, b.state) || (a.decision?.decision_id ?? 0) - (b.decision?.decision_id ?? 0);
 }

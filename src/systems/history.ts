@@ -72,7 +72,7 @@ export class History {
     return first < Infinity ? first : Math.max(this.#installation(pkg).since, finding.foundAt);
   }
 
-  /** The findings that it once had, and that no version of their package has on it now. */
+  /** The system's closed findings: it once had them, and no installed version of their package has them now. */
   closed(): Closed[] {
     const withClosed = this.system.packages.filter(({ findings }) => !findings.every(isOpen));
     return [...new Set([...this.#former.keys(), ...withClosed.map(({ keyId }) => keyId)])].flatMap((keyId) => {

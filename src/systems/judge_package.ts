@@ -77,8 +77,8 @@ export class PackageJudge {
   }
 
   /**
-   * Whether the package is shown not to have a flaw. The source that found it must say so, or else the snapshot must
-   * have all that the last one to confirm it had, so that its silence means something.
+   * Whether the package is shown not to have a flaw. Either the source that found it says so, or the snapshot has
+   * no record of it and holds as much data as the last snapshot that confirmed it.
    */
   clears(pkg: KeptPackage, finding: PackageFinding): boolean {
     const { dataset } = this.snapshot;
@@ -119,7 +119,7 @@ export class PackageJudge {
     return { flaw, detail: this.edit.detail(rest), foundAt: this.edit.at };
   }
 
-  /** What a snapshot knows nothing of stays as it was last known. */
+  /** A value that the snapshot has no data for keeps its last known value. */
   #note(flaw: Flaw, { epss = 0, cisa_kev = false, has_exploit = false }: Partial<Flaw>): void {
     if (this.signals.has(flaw)) return;
     this.signals.set(flaw, {

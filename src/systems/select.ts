@@ -7,7 +7,7 @@ import { type Closed, History } from "./history.ts";
 import { isOpen, type KeptPackage, type PackageFinding, type SiteState, type System } from "./state.ts";
 
 /** One finding of one package, on the systems where it is in one state. */
-export interface Spread {
+export interface Occurrence {
   pkg: KeptPackage;
   finding: PackageFinding;
   systems: System[];
@@ -56,18 +56,18 @@ export function installedIn(state: SiteState, scope: System[] | undefined): [Kep
   return [...holders];
 }
 
-export function select(state: SiteState, filter: FindingsFilter): Spread[] {
+export function select(state: SiteState, filter: FindingsFilter): Occurrence[] {
   const scope = scopeOf(state, filter);
   const passes = testOf(filter);
-  const spreads: Spread[] = [];
+  const occurrences: Occurrence[] = [];
   if (filter.state !== "closed") {
     for (const [pkg, systems] of installedIn(state, scope)) {
       for (const finding of pkg.findings) {
-        if (isOpen(finding) && passes(pkg, finding)) spreads.push(...byDecision(state, { pkg, finding, systems }));
+        if (isOpen(finding) && passes(pkg, finding)) occurrences.push(...byDecision(state, { pkg, finding, systems }));
       }
     }
   }
-  const wanted = filter.state === "all" ? spreads : spreads.filter(({ state }) => state === filter.state);
+  const wanted = filter.state === "all" ? occurrences : occurrences.filter(({ state }) => state === filter.state);
   const all = filter.state === "closed" || filter.state === "all"
     ? wanted.concat(closedIn(scope ?? state.systems.values(), passes))
     : wanted;
@@ -75,19 +75,19 @@ export function select(state: SiteState, filter: FindingsFilter): Spread[] {
 }
 
 /** Splits the systems that have an open finding by the decision that covers it on each. */
-export function byDecision(state: SiteState, open: Pick<Spread, "pkg" | "finding" | "systems">): Spread[] {
+export function byDecision(state: SiteState, open: Pick<Occurrence, "pkg" | "finding" | "systems">): Occurrence[] {
   const { pkg, finding } = open;
-  const spreads: Spread[] = [];
+  const occurrences: Occurrence[] = [];
   let rest = open.systems;
   for (const decision of decisionsAbout(state.triage, pkg, finding)) {
     const isSiteWide = reaches(decision, undefined);
     const systems = isSiteWide ? rest : rest.filter((system) => reaches(decision, system));
     if (systems.length === 0) continue;
-    spreads.push({ pkg, finding, systems, state: isTriaging(decision) ? "triaged" : "open", decision });
+    occurrences.push({ pkg, finding, systems, state: isTriaging(decision) ? "triaged" : "open", decision });
     rest = isSiteWide ? [] : rest.filter((system) => !reaches(decision, system));
   }
-  if (rest.length > 0) spreads.push({ pkg, finding, systems: rest, state: "open" });
-  return spreads;
+  if (rest.length > 0) occurrences.push({ pkg, finding, systems: rest, state: "open" });
+  return occurrences;
 }
 
 type Test = (pkg: KeptPackage, finding: PackageFinding) => boolean;
@@ -104,37 +104,39 @@ function testOf({ id, package: name, severity, cisa_kev, malicious, has_fix }: F
     (isPackage?.(pkg.resolved, row.source_package) ?? true);
 }
 
-function closedIn(systems: Iterable<System>, passes: Test): Spread[] {
-  const spreads = new Map<KeptPackage, Map<PackageFinding, Spread>>();
+function closedIn(systems: Iterable<System>, passes: Test): Occurrence[] {
+  const occurrences = new Map<KeptPackage, Map<PackageFinding, Occurrence>>();
   for (const system of systems) {
     for (const { pkg, finding } of new History(system).closed()) {
-      const ofPackage = spreads.get(pkg) ?? spreads.set(pkg, new Map()).get(pkg)!;
+      const ofPackage = occurrences.get(pkg) ?? occurrences.set(pkg, new Map()).get(pkg)!;
       ofPackage.get(finding)?.systems.push(system) ??
         ofPackage.set(finding, { pkg, finding, systems: [system], state: "closed" });
     }
   }
-  return [...spreads.values()].flatMap((each) => [...each.values()]).filter(({ pkg, finding }) => passes(pkg, finding));
+  return [...occurrences.values()].flatMap((each) => [...each.values()]).filter(({ pkg, finding }) =>
+    passes(pkg, finding)
+  );
 }
 
 /** Only a system that has changed since then can have first seen a flaw at another time than the package did. */
-function seenAfter(spreads: Spread[], time: number): Spread[] {
+function seenAfter(occurrences: Occurrence[], time: number): Occurrence[] {
   const histories = new Histories();
   const recent = new Map<System[], System[]>();
   const changedSince = (systems: System[]): System[] =>
     recent.get(systems) ??
       recent.set(systems, systems.filter(({ createdAt, changes }) => (changes.at(-1)?.at ?? createdAt) > time))
         .get(systems)!;
-  return spreads.flatMap((spread) => {
-    const { pkg, finding } = spread;
-    const candidates = finding.foundAt > time ? spread.systems : changedSince(spread.systems);
+  return occurrences.flatMap((occurrence) => {
+    const { pkg, finding } = occurrence;
+    const candidates = finding.foundAt > time ? occurrence.systems : changedSince(occurrence.systems);
     const systems = candidates.filter((system) =>
       system.changes.length === 0 || histories.of(system).firstSeen(pkg, finding) > time
     );
     if (systems.length === 0) return [];
-    return systems.length === spread.systems.length ? spread : { ...spread, systems };
+    return systems.length === occurrence.systems.length ? occurrence : { ...occurrence, systems };
   });
 }
 
-export function findingsIn(spreads: Spread[]): number {
-  return spreads.reduce((sum, { systems }) => sum + systems.length, 0);
+export function findingsIn(occurrences: Occurrence[]): number {
+  return occurrences.reduce((sum, { systems }) => sum + systems.length, 0);
 }

@@ -1,4 +1,4 @@
-/** What a site keeps: the door to its systems, findings, decisions and events, for the server and for commands. */
+/** The entry point to a site's systems, findings, decisions and events, for the server and for commands. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { DAY_MS, messageOf, paced, RedoubtError } from "../base/mod.ts";
 import {
@@ -73,7 +73,7 @@ export class Site {
     this.events = new EventLog(this.#storage);
   }
 
-  /** The site as the last judging left it. Use it before the next await, or it may have moved on. */
+  /** The site as the last judging left it. Use it before the next await, since it may change then. */
   async read(): Promise<SiteReader> {
     let state = await this.#storage.read();
     if (lapsing(state, this.#now(), () => ({})).length > 0) {
@@ -122,7 +122,7 @@ export class Site {
         for (const upload of uploads.slice(0, UPLOADS_A_WRITE)) {
           const prepared = await this.#prepareUpload(edit, snapshot, { ...upload, keyId: actor.keyId, onlyPart });
           changes.push(prepared.change);
-          // The next could not see the packages that this one brings, and would make them again.
+          // A later upload in this write would not see this one's new packages, and would create them again.
           if (prepared.bringsPackages || edit.state.systems.size + changes.length >= MAX_SYSTEMS) break;
         }
         return () => changes.map((change) => change());

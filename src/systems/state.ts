@@ -17,7 +17,7 @@ import {
 import { packageId } from "../naming/mod.ts";
 import { DecisionIndex } from "../triage/mod.ts";
 
-/** What moves from day to day. It is kept apart, so that a new EPSS score changes one row. */
+/** The values of a flaw that change from day to day. They are kept apart, so that a new EPSS score changes one row. */
 export interface Flaw {
   id: string;
   epss: number;

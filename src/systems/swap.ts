@@ -5,11 +5,11 @@ import type { Edit } from "./edit.ts";
 import { byFlaw, flawRow } from "./finding_rows.ts";
 import { findingFor } from "./history.ts";
 import { type Judged, newJudging, PackageJudge, type Snapshot } from "./judge_package.ts";
-import { byDecision, findingsIn, type Spread } from "./select.ts";
+import { byDecision, findingsIn, type Occurrence } from "./select.ts";
 import { type Detail, type Flaw, isOpen, type KeptPackage, type PackageFinding } from "./state.ts";
 
 type Worsening = Extract<NewEvent, { type: "flaw.worse" }>["because"][number];
-type Changed = Pick<Spread, "pkg" | "finding" | "systems">;
+type Changed = Pick<Occurrence, "pkg" | "finding" | "systems">;
 
 interface Changes extends Record<"opened" | "closed" | "worse" | "fixable" | "unverified", Changed[]> {
   because: Map<Flaw, Set<Worsening>>;
@@ -66,14 +66,14 @@ function worsening(before: PackageFinding, after: PackageFinding, now: Flaw): Wo
   return reasons;
 }
 
-/** What a decision calls not affected is no news. An accepted risk that gets worse is. */
+/** A finding that is decided as not affected gives no event. An accepted risk that gets worse does. */
 function eventsOf({ state }: Edit, changes: Changes, snapshot: string): NewEvent[] {
   const [opened, worse, fixable] = [changes.opened, changes.worse, changes.fixable].map((changed) =>
     changed.flatMap((each) => byDecision(state, each))
       .filter(({ state, decision }) => state === "open" || decision?.status === "accepted")
-  ) as [Spread[], Spread[], Spread[]];
-  const flawsIn = (spreads: Spread[]): Omit<Extract<NewEvent, { type: "flaw.new" }>, "type">[] =>
-    byFlaw(spreads, "urgency").map(flawRow).map(({ id, severity, cisa_kev, malicious, systems, system_names }) => (
+  ) as [Occurrence[], Occurrence[], Occurrence[]];
+  const flawsIn = (occurrences: Occurrence[]): Omit<Extract<NewEvent, { type: "flaw.new" }>, "type">[] =>
+    byFlaw(occurrences, "urgency").map(flawRow).map(({ id, severity, cisa_kev, malicious, systems, system_names }) => (
       { id, severity, cisa_kev, malicious, systems, system_names, snapshot }
     ));
   const because = (id: string): Worsening[] => [...changes.because.get(state.flaws.get(id)!)!];

@@ -1,4 +1,4 @@
-/** What surrounds every page: the search box, the menu, the key, and doubts about the data. */
+/** What surrounds every page: the search box, the menu, the key, and warnings about the data. */
 import type { JSX } from "preact";
 import { useEffect, useErrorBoundary, useRef, useState } from "preact/hooks";
 import type { OwnKey, Status } from "../../model/mod.ts";
@@ -122,7 +122,7 @@ function Page(): JSX.Element {
   );
 }
 
-/** What makes every answer on a page less than it seems. */
+/** Warnings about the data, which apply to every answer on a page. */
 function Caveats({ own, status }: { own: OwnKey; status?: Status }): JSX.Element {
   const { page } = useRoute();
   if (!status) return <Notice tone="warn">The sandbox key sees only made-up demo records.</Notice>;

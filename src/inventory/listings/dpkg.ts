@@ -82,7 +82,7 @@ export const dpkgQuery: ListingFormat = {
       });
     }
     if (!distro) requireOneSystem(list.components);
-    // Anyone can type names and versions in two columns, and a purl would vouch for the names.
+    // Anyone can type names and versions in two columns, and with a purl a mistyped name would count as checked.
     if (vendor || !list.components.some(isDebians)) return list.listing;
     return {
       components: list.components.map((each) => ({ ...each, ...purlComponent("deb", each.product, each.version) })),

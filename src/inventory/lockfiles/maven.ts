@@ -32,7 +32,7 @@ export const pom: TextExtractor = {
   },
 };
 
-/** A name that an absent parent completes is none yet. With a purl, it would be clear for being in no advisory. */
+/** A name that needs a missing parent gets no purl. With one it would count as clear, since no advisory names it. */
 function unresolved({ vendor, product }: Component): Component {
   return { vendor, product };
 }

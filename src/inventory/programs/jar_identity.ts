@@ -43,7 +43,7 @@ const GROUPS: [RegExp, string][] = [
   [/^log4j-(?:api|core)$/, "org.apache.logging.log4j"],
 ];
 
-/** Libraries that must never go unseen, though a repacked jar has lost all but their classes. */
+/** Libraries that are recognised by their classes, since a repacked jar may have lost their metadata. */
 const KNOWN_BY_CLASSES = [
   { folder: "org/apache/logging/log4j/core/lookup/", group: "org.apache.logging.log4j", name: "log4j-core" },
 ];

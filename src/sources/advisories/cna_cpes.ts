@@ -14,7 +14,7 @@ export function underCpeNames(statement: Statement, names: string[]): Statement[
     const copy = { ...statement, vendor, product, restates: isOne ? productKey(statement) : "" };
     const versions = cpes.filter(({ version }) => /^\d/.test(version) && version !== "0")
       .map(({ version, update }) => update === "*" ? version : `${version}:${update}`);
-    // Beside a range that ends in a fix, some CNAs' CPE names give that fix, so the range has to be the better word.
+    // Beside a range that ends in a fix, some CNAs' CPE names give that fix, so the range takes priority.
     const hasFix = statement.timelines ?? statement.by_default ?? statement.ranges?.some(({ fixed }) => fixed);
     const isNew = !isSameName(statement, copy);
     if (versions.length === 0 || hasFix) return isNew ? [copy] : [];

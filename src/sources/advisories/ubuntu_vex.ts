@@ -1,7 +1,10 @@
 import type { SourceFormat } from "../format.ts";
 import { UBUNTU } from "./osv_databases.ts";
 
-/** Canonical's OpenVEX documents give a release's current version as the fix, so they would accuse patched systems. */
+/**
+ * Canonical's OpenVEX documents give a release's current version as the fix, so they would give findings on patched
+ * systems.
+ */
 export const ubuntuVex: SourceFormat = {
   source: UBUNTU,
   oneRecordPerFile: true,

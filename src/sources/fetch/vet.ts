@@ -12,7 +12,7 @@ export interface VetOptions {
 
 /**
  * Reads a download as the build will, and throws unless it holds data. So an error page (code `web_page`), a cut
- * archive or an API's apology with status 200 never replaces a good copy. Returns whether it holds any record.
+ * archive or an API's error with status 200 never replaces a good copy. Returns whether it holds any record.
  */
 export async function vet(file: DiskFile, { formats, workDir, hadRecords }: VetOptions): Promise<boolean> {
   const seen = { known: 0, taken: 0, skipped: 0 };

@@ -13,7 +13,7 @@ const URLHAUS_FAMILIES = new Map(
     "Remcos SmartLoader Stealc Tsunami Vidar XMRig XWorm").split(" ").map((name) => [name.toLowerCase(), name]),
 );
 
-/** Adds a row under the newest of its dates. Without a date that it has, it would pass for as fresh as its list. */
+/** Adds a row under the newest of its dates. If its date were dropped, it would count as being as fresh as its list. */
 function addDated(
   listing: Listing,
   row: { entry: Entry; line: number; dates: (string | undefined)[] },

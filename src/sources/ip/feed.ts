@@ -34,7 +34,7 @@ export interface Form {
 export const FEED_KINDS = ["threats", "vpn", "never_block", "geo"] as const;
 export type FeedKind = typeof FEED_KINDS[number];
 
-/** A source of addresses, and what its word is worth. */
+/** A source of addresses, and how far it is trusted. */
 export interface Feed extends SourceInfo {
   kind: FeedKind;
   type?: ThreatType;

@@ -102,7 +102,7 @@ export function ipFormats({ lists: declarations, sourcesFiles }: IpDeclarations)
   return { paths: declarations.map(({ file }) => file), declared: [declared], known: [known, unread], warnings };
 }
 
-/** What the operator said of a file, in so many words or by giving its type in the catalogue that it was fetched by. */
+/** The operator's declaration of a file: a direct one, or its type in the catalogue that it was fetched by. */
 function declarationsOf({ diskPath, origin }: InputFile, declarations: Declaration[]): Declaration[] {
   const own = declarations.filter(({ file }) => diskPath === file || diskPath.startsWith(file + sep));
   const type = typeof origin?.threat_type === "string" ? threatTypeOf(origin.threat_type) : undefined;

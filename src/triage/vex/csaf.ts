@@ -120,7 +120,7 @@ function* subjectsIn(tree: z.infer<typeof treeSchema>): Work<Map<string, Subject
     if (category === "product_name") own.name = name;
     if (category === "product_version") own.version = name;
     if (category === "product_version_range") own.range = name;
-    // A patch level narrows the version, so the statement must not pass for the whole of it.
+    // A patch level narrows the version, so the statement must not be taken to cover all of that version.
     if (category === "patch_level" || category === "service_pack") own.version = `${own.version ?? ""} ${name}`.trim();
     // Beside a purl, the branch's name is often the package's whole file name.
     if (product) add(product, /@[^/]+$|@[^/?]+\?/.test(product.product_identification_helper?.purl ?? "") ? {} : own);

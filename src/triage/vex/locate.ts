@@ -1,4 +1,6 @@
-/** Which systems a statement's product is. A doubt matches nothing, since a wrong match would hide a finding. */
+/**
+ * Which systems a statement's product is. An unclear case matches nothing, since a wrong match would hide a finding.
+ */
 import { quote } from "../../base/mod.ts";
 import type { Package } from "../../model/mod.ts";
 import type { Candidate, HeldPart, HeldSystem, Holdings } from "./holdings.ts";
@@ -59,7 +61,7 @@ export class Locator {
     const [system] = holdings.systems;
     const isOfOtherBom = subject.serial && system?.parts.some((part) => part.subject?.serial);
     const mayAssume = isSettled || (scanned && !stated.name && !isOfOtherBom);
-    // A package's publisher speaks for the package, and not for the system that it is installed on.
+    // A statement by a package's publisher covers the package, and not the system that it is installed on.
     if (!mayAssume || (subject.product && !subject.component && isPackagePurl(subject.product))) {
       if (!stated.name) {
         return `It does not name its product, and no inventory is the BOM that it refers to. ${SAY_WHICH}`;
@@ -100,7 +102,9 @@ export class Locator {
       );
   }
 
-  /** A `bom-ref` that only one inventory has. A purl is no such sign: every BOM with that library has it. */
+  /**
+   * A `bom-ref` that only one inventory has. A purl does not identify one, since every BOM with that library has it.
+   */
   async #byRef({ component, serial }: Subject, ids: string[]): Promise<Candidate[]> {
     const { holdings, isSettled } = this.options;
     if (!component?.ref) return [];

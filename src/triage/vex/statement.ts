@@ -43,7 +43,7 @@ export interface Statement {
   /** In UTC, so that it sorts as text. */
   time?: string;
   subjects: Subject[];
-  /** What the status leaves unsaid of the decision. */
+  /** The parts of the decision that the status can't express. */
   details?: Partial<Pick<Decision, "status" | "justification" | "expires" | "when_made">> & { product?: string };
 }
 

@@ -11,7 +11,7 @@ const OTHER_SCHEMES = new Map<string, SchemeName>([
   ["alpine", "apk"],
 ]);
 
-/** False also where the range or the version can't be read, so that a doubt covers nothing. */
+/** False also where the range or the version can't be read, so that no finding is hidden by mistake. */
 export function isInRange(version: string, range: string): boolean {
   if (range.length > MAX_LENGTH) return false;
   const [, type = "", text = ""] = /^(?:vers:([^/]*)\/)?(.*)$/.exec(range.replace(/\s/g, ""))!;

@@ -16,7 +16,7 @@ export function useCall<T>(path: string | undefined, refresh?: unknown): Outcome
   const { send } = useClient();
   const [attempt, setAttempt] = useState(0);
   const [last, setLast] = useState<{ path: string; attempt: number; outcome: Outcome<T> }>();
-  // Answers may overtake each other, and only a later question's may replace one.
+  // Answers may arrive out of order, so only that of a later request replaces the current one.
   const asked = useRef({ latest: 0, settled: 0 }).current;
   useEffect(() => {
     if (path === undefined) return;

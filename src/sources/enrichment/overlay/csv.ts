@@ -2,7 +2,7 @@ import type { InputFile, Sink } from "../../format.ts";
 import { type CsvHeader, csvRows, findHeader } from "../../text.ts";
 import { type OverlayTable, quote, REMARKS, unknownField } from "./table.ts";
 
-/** What people type in a cell to say that they have nothing to say. */
+/** Placeholders that people type in place of leaving a cell empty. */
 const NO_VALUE = /^(|-|n\/a|#n\/a|null)$/i;
 /** Room for the cells of a row that is longer than its header. */
 const SPARE_COLUMNS = 8;

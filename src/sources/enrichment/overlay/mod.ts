@@ -14,7 +14,7 @@ function siteFormat(
   detect: (file: InputFile) => boolean,
   read: (file: InputFile, sink: Sink) => Promise<void>,
 ): SourceFormat {
-  // A download is never the site's word: else a file slipped into a public repository would outrank NVD.
+  // A download is never read as an overlay. Otherwise a file slipped into a public repository would outrank NVD.
   return { source: ENRICHMENT_SOURCES.overlay, detect: (file) => !file.origin && detect(file), read };
 }
 

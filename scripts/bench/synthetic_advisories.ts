@@ -2,7 +2,7 @@
 import { createWriteStream, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { createGzip } from "node:zlib";
+import { createZstdCompress } from "node:zlib";
 import { pack } from "tar-stream";
 import { Random, times } from "./random.ts";
 
@@ -13,8 +13,16 @@ export interface AdvisorySize {
 
 export const SOURCE_PACKAGES = 1500;
 const DATE = "2026-01-01T00:00:00Z";
-const ARCHITECTURES = ["aarch64", "ppc64le", "s390x", "x86_64"];
-const STREAMS = ["enterprise_linux:8", "enterprise_linux:9", "rhel_eus:8.8", "rhel_eus:9.2", "rhel_e4s:9.0"];
+const REPOSITORIES = ["appstream", "baseos", "crb"];
+const STREAMS = [
+  "rhel_els:7",
+  ...["8", "9", "10"].map((major) => `enterprise_linux:${major}`),
+  ...["8.4", "8.6", "8.8", "9.0", "9.2", "9.4"].map((minor) => `rhel_eus:${minor}`),
+];
+const KERNEL_BINARIES = 45;
+/** One document in so many is as large as that of a flaw in glibc, with all its language packs. */
+const LARGE_EVERY = 1000;
+const LARGE_BINARIES = 1000;
 
 function report(index: number): object {
   const name = `malware-${index}`;
@@ -32,16 +40,42 @@ function report(index: number): object {
   };
 }
 
-/** Each build is listed for each architecture. A few packages have most of the flaws, as the kernel does. */
-function vex(index: number, random: Random): object {
-  const [cve, source] = [`CVE-2025-${10_000 + index}`, `package${random.skewed(SOURCE_PACKAGES)}`];
-  const binaries = times(2 + random.skewed(24), (each) => `${source}-part${each}`);
-  const entries = STREAMS.flatMap((stream) => {
-    if (random.chance(0.3)) return [{ stream, rpm: `${source}?arch=src`, isFixed: false }];
-    const version = `1.${random.below(50)}-1.el${stream.split(":")[1]!.replace(".", "_")}`;
-    const built = binaries.flatMap((name) => ARCHITECTURES.map((arch) => `${name}@${version}?arch=${arch}`));
-    return [`${source}@${version}?arch=src`, ...built].map((rpm) => ({ stream, rpm, isFixed: true }));
+/** A package in one stream, and its status. */
+interface Entry {
+  stream: string;
+  rpm: string;
+  status: "fixed" | "known_affected" | "known_not_affected";
+}
+
+/** A status holds for a source package and all its binaries. A fix is listed again for each repository. */
+function entriesOf(source: string, binaries: number, random: Random): Entry[] {
+  const names = times(binaries, (each) => `${source}-part${each}`);
+  const open = random.chance(0.5) ? "known_affected" : "known_not_affected";
+  const isFixed = random.chance(0.4);
+  return STREAMS.flatMap((stream): Entry[] => {
+    if (!isFixed || random.chance(0.4)) {
+      const status = random.chance(0.7) ? open : "known_not_affected";
+      return [`${source}?arch=src`, ...names.map((name) => `${name}?upstream=${source}`)].map((rpm) => ({
+        stream,
+        rpm,
+        status,
+      }));
+    }
+    const version = `1.${random.below(50)}-${random.below(20)}.el${stream.split(":")[1]!.replace(".", "_")}`;
+    const built = [
+      `${source}@${version}?arch=src&epoch=0`,
+      ...names.map((name) => `${name}@${version}?epoch=0&upstream=${source}`),
+    ];
+    return REPOSITORIES.flatMap((each) => built.map((rpm) => ({ stream: `${stream}::${each}`, rpm, status: "fixed" })));
   });
+}
+
+/** A quarter of all flaws are the kernel's, which is `package0`. A few other packages have most of the rest. */
+function vex(index: number, random: Random): object {
+  const isKernel = index % 4 === 0;
+  const [cve, source] = [`CVE-2025-${10_000 + index}`, `package${isKernel ? 0 : 1 + random.skewed(SOURCE_PACKAGES)}`];
+  const binaries = index % LARGE_EVERY === 1 ? LARGE_BINARIES : isKernel ? KERNEL_BINARIES : 2 + random.skewed(24);
+  const entries = entriesOf(source, binaries, random);
   const leaf = (id: string, helper: object): object => (
     {
       category: "product_version",
@@ -49,8 +83,10 @@ function vex(index: number, random: Random): object {
       product: { name: id, product_id: id, product_identification_helper: helper },
     }
   );
-  const idsOf = (isFixed: boolean): string[] =>
-    entries.filter((each) => each.isFixed === isFixed).map(({ stream, rpm }) => `${stream}:${rpm}`);
+  const idsOf = (status: Entry["status"]): string[] =>
+    entries.filter((each) => each.status === status).map(({ stream, rpm }) => `${stream}:${rpm}`);
+  const [fixed, known_affected] = [idsOf("fixed"), idsOf("known_affected")];
+  const distinct = (member: "stream" | "rpm"): string[] => [...new Set(entries.map((each) => each[member]))];
   return {
     document: {
       category: "csaf_vex",
@@ -60,8 +96,8 @@ function vex(index: number, random: Random): object {
     },
     product_tree: {
       branches: [
-        ...STREAMS.map((stream) => leaf(stream, { cpe: `cpe:/o:redhat:${stream}` })),
-        ...entries.map(({ rpm }) => leaf(rpm, { purl: `pkg:rpm/redhat/${rpm}` })),
+        ...distinct("stream").map((stream) => leaf(stream, { cpe: `cpe:/o:redhat:${stream}` })),
+        ...distinct("rpm").map((rpm) => leaf(rpm, { purl: `pkg:rpm/redhat/${rpm}` })),
       ],
       relationships: entries.map(({ stream, rpm }) => ({
         category: "default_component_of",
@@ -73,19 +109,19 @@ function vex(index: number, random: Random): object {
     vulnerabilities: [{
       cve,
       notes: [{ category: "description", text: `A flaw was found in ${source}.` }],
-      product_status: { fixed: idsOf(true), known_affected: idsOf(false) },
+      product_status: { fixed, known_affected, known_not_affected: idsOf("known_not_affected") },
       remediations: [
-        { category: "vendor_fix", url: `https://example.org/RHSA-2025:${index}`, product_ids: idsOf(true) },
-        { category: "no_fix_planned", details: "Will not fix", product_ids: idsOf(false) },
+        { category: "vendor_fix", url: `https://example.org/RHSA-2025:${index}`, product_ids: fixed },
+        { category: "no_fix_planned", details: "Will not fix", product_ids: known_affected },
       ],
-      threats: [{ category: "impact", details: "Moderate" }],
+      threats: [{ category: "impact", details: "Moderate", product_ids: [...fixed, ...known_affected] }],
     }],
   };
 }
 
 async function writeArchive(path: string, count: number, make: (index: number) => object): Promise<void> {
   const archive = pack();
-  const written = pipeline(archive, createGzip({ level: 1 }), createWriteStream(path));
+  const written = pipeline(archive, createZstdCompress(), createWriteStream(path));
   for (let index = 0; index < count; index++) {
     await new Promise((done) => archive.entry({ name: `${index}.json` }, JSON.stringify(make(index)), done));
   }
@@ -96,6 +132,6 @@ async function writeArchive(path: string, count: number, make: (index: number) =
 export async function writeAdvisories(dir: string, { reports, documents }: AdvisorySize): Promise<void> {
   mkdirSync(dir, { recursive: true });
   const random = new Random("vex");
-  await writeArchive(join(dir, "malware.tar.gz"), reports, report);
-  await writeArchive(join(dir, "vex.tar.gz"), documents, (index) => vex(index, random));
+  await writeArchive(join(dir, "malware.tar.zst"), reports, report);
+  await writeArchive(join(dir, "vex.tar.zst"), documents, (index) => vex(index, random));
 }

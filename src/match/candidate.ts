@@ -30,7 +30,7 @@ export interface Candidate {
   /** It takes in the package's siblings too, so it counts only where the package's own name can't tell. */
   isBroader?: boolean;
   /** Picks, among one flaw's rules, those that are about this very package. */
-  narrow?(rules: Rule[]): Rule[];
+  narrow?(rules: Rule[], flaw: string): Rule[];
   /** What a finding by this rule assumes besides. */
   assumptionFor?(rule: Rule): Assumption | undefined;
 }

@@ -6,8 +6,7 @@ import { assuming, type Candidate, type Identified, type Identity, type MatchCon
 import { flawsAfter, likeliestRelease, mayHaveShipped, rowsIn } from "./other_releases.ts";
 import { byAge } from "./release.ts";
 import { flawsIn, onlyFlaws } from "./rows.ts";
-import { asRpm, withWholeEpochs } from "./rpm_streams.ts";
-import { rulesOfProduct } from "./rules.ts";
+import { asRpm, narrowedTogether, withWholeEpochs } from "./rpm_streams.ts";
 import { type AdvisedPackage, isSourceKnown, packagesOf, withDroppedEpoch } from "./source_package.ts";
 import { onlyBounded, upstreamProducts } from "./upstream.ts";
 
@@ -91,8 +90,8 @@ function coverageWarnings(index: ProductIndex, origin: Origin): Warning[] {
   else if (coveredReleases(index, origin.distro).get(origin.release) === "thin") {
     warnings.push({ code: "thin_release", release });
   }
-  // A publisher's whole VEX restates every erratum, so it is the larger of the two.
-  if (name === "Alpine" || (scheme === "rpm" && 2 * records < errata)) {
+  // A publisher's whole VEX restates every erratum, though mostly once for all the binaries of a source.
+  if (name === "Alpine" || (scheme === "rpm" && 10 * records < errata)) {
     warnings.push({ code: "only_fixes", distro: name });
   }
   return warnings;
@@ -131,19 +130,10 @@ function candidatesIn({ index, origin, pkg, packages }: Lookup, release: string)
     if (distro.scheme !== "rpm") candidates.push(distro.scheme === "dpkg" ? withDroppedEpoch(plain) : plain);
     else {
       const whole = distro.name === "Rocky Linux" ? withWholeEpochs(plain, pkg.version) : plain;
-      const rpm = asRpm(whole, { hasUnknownEpoch, minor, module: pkg.module });
-      candidates.push(candidates[0] ? besides(candidates[0], rpm) : rpm);
+      candidates.push(asRpm(whole, { hasUnknownEpoch, minor, module: pkg.module }));
     }
   }
-  return candidates;
-}
-
-/** Errata name each binary that they fix, but VEX may name only the source. */
-function besides(binary: Candidate, source: Candidate): Candidate {
-  const named = rulesOfProduct(binary);
-  const rows = source.rows;
-  const unnamed = new Set(rows.flatMap(([id, claims]) => id.startsWith("CVE-") && !named.has(id) ? claims : []));
-  return { ...source, narrow: (rules) => source.narrow!(rules.filter(({ claim }) => unnamed.has(claim))) };
+  return distro.scheme === "rpm" && candidates.length > 1 ? narrowedTogether(candidates) : candidates;
 }
 
 /** The releases that it may be of instead and, if its own has ended, the later ones for the flaws that came after. */

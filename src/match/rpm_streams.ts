@@ -5,6 +5,7 @@ import type { Candidate } from "./candidate.ts";
 import type { Rule } from "./claims.ts";
 import { byAge } from "./release.ts";
 import { mapClaims } from "./rows.ts";
+import { rulesOfProduct } from "./rules.ts";
 
 const EPOCH = /^\d+:/;
 /** `.el9_2` and `.module+el8.6.0` are builds for one minor release, as SUSE's `-150400.` are for a service pack. */
@@ -51,6 +52,33 @@ export function asRpm(candidate: Candidate, facts: RpmFacts): Candidate {
       return !hasEpoch && !facts.hasUnknownEpoch && /^[1-9]\d*:/.test(fix) ? { code: "epoch" } : undefined;
     },
   };
+}
+
+/**
+ * Takes a binary package and then its sources. Errata name each binary that they fix, but VEX may name only the source.
+ * So a fix for one stream may lie under one name, and another stream's open flaw under the other.
+ */
+export function narrowedTogether(candidates: Candidate[]): Candidate[] {
+  const [ofBinary, ...ofSources] = candidates.map(rulesOfProduct);
+  const rulesOn = (flaw: string): Rule[] => {
+    const own = ofBinary!.get(flaw) ?? [];
+    // A binary's own fix goes first, since it may be versioned apart from its source.
+    const isSettled = (rule: Rule): boolean =>
+      own.some((each) =>
+        isUnaffected(each.claim) || (fixOf(each) && fixOf(rule) && each.claim.stream === rule.claim.stream)
+      );
+    const more = ofSources.flatMap((flaws) => flaws.get(flaw) ?? []).filter((rule) =>
+      rule.id.startsWith("CVE-") && !isSettled(rule)
+    );
+    return candidates[own.length > 0 ? 0 : 1]!.narrow!([...own, ...more], flaw);
+  };
+  return candidates.map((each) => ({
+    ...each,
+    narrow(rules, flaw): Rule[] {
+      const kept = rulesOn(flaw);
+      return rules.filter((rule) => kept.includes(rule));
+    },
+  }));
 }
 
 /** Rocky Linux's feed keeps only an epoch's last digit, so bind's `32:` reads as `2:`, below every installed version. */

@@ -71,7 +71,7 @@ function merge(candidates: Candidate[]): RulesByFlaw {
   const merged: RulesByFlaw = new Map();
   for (const candidate of candidates) {
     for (const [flaw, all] of rulesOfProduct(candidate)) {
-      const own = candidate.narrow?.(all) as RankedRule[] ?? all;
+      const own = candidate.narrow?.(all, flaw) as RankedRule[] ?? all;
       const rules = candidate.isBroader ? own.map(asBroader) : own;
       const earlier = merged.get(flaw);
       if (rules.length > 0) merged.set(flaw, earlier ? earlier.concat(rules).sort(byRank) : rules);

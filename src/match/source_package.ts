@@ -88,6 +88,12 @@ function rpmPackages(index: ProductIndex, release: Release, binary: Binary): Adv
     : isRocky && !source
     ? [{ name, version }, guessed]
     : [own];
+  // `kernel-rt-core` came from `kernel-rt` and later from `kernel`, and what is said of both is not repeated for it.
+  if (release.distro.name === "Red Hat" && (!source || name.startsWith(`${source}-`))) {
+    for (const [other] of index.sourcePackages(releaseSpace(release), name)) {
+      if (other !== source && name.startsWith(`${other}-`)) choices.push({ ...built, name: other });
+    }
+  }
   const named = choices.filter((each) => isNamedIn(index, release, each.name));
   // `python3` is a source in Rocky Linux 8 and a binary of `python3.9` in 9, where silence on it means nothing.
   if (isRocky && !source) return named.slice(0, 1);

@@ -33,7 +33,7 @@ export function onlyBounded(candidate: Candidate): Candidate {
     !by_default && ranges.every(({ fixed, through }) => fixed ?? through) && (platforms?.some(isLinux) ?? true);
   return {
     ...candidate,
-    narrow: (rules) => (candidate.narrow?.(rules) ?? rules).filter(({ claim }) => isBounded(claim)),
+    narrow: (rules, flaw) => (candidate.narrow?.(rules, flaw) ?? rules).filter(({ claim }) => isBounded(claim)),
   };
 }
 

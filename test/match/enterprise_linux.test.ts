@@ -73,6 +73,21 @@ const { dataset } = await buildDataset(asFiles([
   ]),
   vex("redhat", 8, [["known_affected", "enterprise_linux:8", "php?arch=src&rpmmod=php:8.0"]]),
   vex("redhat", 9, [["under_investigation", "enterprise_linux:9", "new?arch=src"]]),
+  erratum("RHSA-9", 12, [fix("Red Hat:rhel_eus:9.2::baseos", "db-server", "0:13.1-2.el9_2")]),
+  vex("redhat", 12, [
+    ["fixed", "rhel_eus:9.2::baseos", "db@13.1-2.el9_2?arch=src"],
+    ["known_affected", "enterprise_linux:9", "db?arch=src", "Will not fix"],
+    ["known_affected", "enterprise_linux:9", "dbi?upstream=db"],
+  ]),
+  vex("redhat", 13, [
+    ["fixed", "enterprise_linux:9::baseos", "linux@5.14-9.el9_4?arch=src&epoch=1"],
+    ["fixed", "enterprise_linux:9::baseos", "linux-rt-core@5.14-9.el9_4?epoch=0&upstream=linux"],
+    ["fixed", "enterprise_linux:9::baseos", "linux-bpf@7.3-9.el9_4?upstream=linux"],
+  ]),
+  vex("redhat", 14, [
+    ["known_affected", "enterprise_linux:9", "linux-rt?arch=src"],
+    ["known_affected", "enterprise_linux:9", "linux-rt-core?upstream=linux-rt"],
+  ]),
   erratum("RLSA-1", 10, [fix("Rocky Linux:8", "bind", "2:9.11.26-4.el8_4")], "Important: bind security update"),
   erratum("RXSA-2", 11, [fix("Rocky Linux:8", "kernel", "0:4.18.0-9.el8_4.cloud.1")]),
   erratum("SUSE-SU-1", 20, [
@@ -116,6 +131,10 @@ test.each([
   ["rhel 8|tiff|0:4.0.9-31.el8", "6>0:4.0.9-32.el8_10"],
   ["rhel 8|tiff|0:4.0.9-32.el8_10", "clear"],
   ["rhel 9|new|0:1-1.el9", "version_not_comparable"],
+  ["rhel 9|dbi|0:13.4-1.el9_4", "12"],
+  ["rhel 9|linux-rt-core|1:5.14-8.el9_4", "13>1:5.14-9.el9_4 14"],
+  ["rhel 9|linux-rt-core|1:5.14-9.el9_4", "14"],
+  ["rhel 9|linux-bpf|0:7.3-8.el9_4", "13>0:7.3-9.el9_4"],
   ["rocky 8|bind|32:9.11.26-3.el8", "10>32:9.11.26-4.el8_4"],
   ["rocky 8|bind|32:9.11.26-4.el8_4", "clear"],
   ["rocky 8|kernel|0:4.18.0-8.el8_4", "clear"],
@@ -137,6 +156,9 @@ test.each([
 test.each([
   ["rhel 8|runc|1:1.1.12-1.module+el8.9.0+3", { module: "tools:4.0:8090020240201:d7b6f4b7" }, "clear"],
   ["|", { purl: "pkg:rpm/redhat/runc@1:1.1.12-1.module%2Bel8.9.0%2B3?distro=rhel-8.9&rpmmod=tools:4.0" }, "clear"],
+  ["rhel 9.4|db-server|0:13.4-1.el9_4", { source: "db" }, "12"],
+  ["rhel 9.2|db-server|0:13.1-2.el9_2", { source: "db" }, "clear"],
+  ["rhel 9|linux-rt-core|1:5.14-8.el9_4", { source: "linux-rt" }, "13>1:5.14-9.el9_4 14"],
   ["rhel 9|xml-doc|0:2.9-6.el9", { source: "xml" }, "clear"],
   ["rhel 9|xml-devel|0:2.9-6.el9", { source: "xml" }, "5"],
   ["|", { purl: "pkg:rpm/redhat/unheard-of@1-1.el9?distro=rhel-9.4" }, "no_data"],
@@ -151,6 +173,10 @@ test.each([
   ["sles 15.4|libssl|1.1-150400.8.1", { matched_by: { note: "The fix needs Long Term Service Pack Support" } }],
 ])("the finding on %s has %j", async (text, members) => {
   expect((await scanComponents(dataset, [component(text)])).results).toMatchObject([members]);
+});
+
+test("what is said of a source is not kept again for each binary", () => {
+  expect(dataset.products.rows("Red Hat:9|linux-rt-core")).toBeUndefined();
 });
 
 test("a scan says so where the advisories list only fixes", async () => {

@@ -1,10 +1,11 @@
 /** Red Hat's and SUSE's CSAF documents: what they say of rpm packages, unfixed flaws included. */
-import type { Advisory, BinaryPackage, SourceInfo, Statement } from "../../model/mod.ts";
+import type { Advisory, SourceInfo, Statement } from "../../model/mod.ts";
 import { parsePurl } from "../../naming/mod.ts";
 import { type CsafDocument, type CsafProduct, type CsafVulnerability, isCsaf, readCsaf } from "../csaf/document.ts";
 import type { Sink, SourceFormat } from "../format.ts";
 import { inStream, isDebugPackage, redHatStreams, type Stream, streamsNamed, withoutRepeats } from "./linux_streams.ts";
 import { RED_HAT, severityOfWord, SUSE } from "./osv_databases.ts";
+import { binariesAmong, type Entry, type Rpm, withoutRestatedBinaries } from "./rpm_sources.ts";
 
 const RED_HAT_CPE = /^cpe:\/[ao]:redhat:(.*)/;
 const ERRATUM_IN_URL = /RH[SBE]A-\d+:\d+/;
@@ -15,20 +16,6 @@ const MODULE_BUILD = /-\d{18,}\.[0-9a-f]{8}$/;
 /** Red Hat's reasons, where they are not its own words in lower case. "Affected" gives no reason. */
 const FIX_STATES: Record<string, string> = { "fix deferred": "deferred", "affected": "" };
 const MAX_FIX_STATE = 40;
-
-interface Rpm {
-  name: string;
-  /** With its epoch, or `""`. */
-  version: string;
-  module?: string;
-  isSource?: boolean;
-}
-
-/** A package in one stream. */
-interface Entry extends Rpm {
-  id: string;
-  stream: Stream;
-}
 
 function rpmCsaf(source: SourceInfo, host: string): SourceFormat {
   const publisher = new RegExp(String.raw`"namespace"\s*:\s*"https://www\.${host}\.com/?"`);
@@ -54,9 +41,9 @@ function readVulnerability(vulnerability: CsafVulnerability, document: CsafDocum
   const lost = Object.values(status).flat().find((id) => !document.products.has(id));
   if (lost) sink.unreadable("a product that its tree lacks", `${cve}: ${lost}`);
   const isVex = document.id.toUpperCase() === cve;
-  const entriesOf = (ids: string[]): Entry[] => ids.flatMap((id) => entriesOfProduct(document.products.get(id)));
+  const entriesOf = entryReader(document);
   const remarks = remarksByProduct(vulnerability);
-  const state = ({ id, name, module, stream }: Entry, versions: Partial<Statement>): Statement => ({
+  const state = ({ id, rpm: { name, module }, stream }: Entry, versions: Partial<Statement>): Statement => ({
     source: isVex ? "tracker" : "erratum",
     vendor: "",
     product: name,
@@ -66,32 +53,35 @@ function readVulnerability(vulnerability: CsafVulnerability, document: CsafDocum
     ...versions,
   });
 
-  const fixes = entriesOf([...status.fixed, ...status.recommended, ...status.first_fixed]);
+  const fixes = [...status.fixed, ...status.recommended, ...status.first_fixed].flatMap(entriesOf);
   const fixed = fixes.map((entry) =>
     state(entry, {
-      ...entry.version === "" || MODULE_BUILD.test(entry.version)
+      ...entry.rpm.version === "" || MODULE_BUILD.test(entry.rpm.version)
         ? { words: ["a build of its module"] }
-        : { ranges: [{ fixed: entry.version }] },
+        : { ranges: [{ fixed: entry.rpm.version }] },
       advisory: isVex ? remarks.erratum.get(entry.id) : document.id,
     })
   );
+  const [affected, unsure] = [status.known_affected.flatMap(entriesOf), status.under_investigation.flatMap(entriesOf)];
   const open = [
-    ...entriesOf(status.known_affected)
+    ...affected
       .map((entry) => state(entry, { ranges: [{}], note: undefined, fix_state: remarks.fixState.get(entry.id) })),
-    ...entriesOf(status.under_investigation).map((entry) => state(entry, { unsure: [{}], note: undefined })),
+    ...unsure.map((entry) => state(entry, { unsure: [{}], note: undefined })),
   ];
   // Silence says the same, except of a binary whose source is affected. One with a version was only shipped alongside.
   const spaces = new Set(open.map(({ space }) => space));
   const named = new Set([...fixed, ...open].map(({ space, product }) => `${space}|${product}`));
-  const spared = entriesOf(spaces.size > 0 ? status.known_not_affected : []).filter((entry) => {
-    const { name, version, isSource, module, stream: { space, stream } } = entry;
+  const spared = (spaces.size > 0 ? status.known_not_affected : []).flatMap(entriesOf).filter((entry) => {
+    const { rpm: { name, version, isSource, module }, stream: { space, stream } } = entry;
     return !version && !isSource && !module && !stream && spaces.has(space) && !named.has(`${space}|${name}`);
   }).map((entry) => state(entry, { note: undefined, rating: undefined }));
 
-  const data: Advisory = { id: cve, statements: withoutRepeats([...fixed, ...open, ...spared]) };
+  const binaries = binariesAmong([...fixes, ...affected, ...unsure]);
+  const statements = withoutRepeats([...fixed, ...open, ...spared]);
+  const data: Advisory = { id: cve, statements: isVex ? withoutRestatedBinaries(statements, binaries) : statements };
   const createsRecord = data.statements.length > 0;
   if (createsRecord) {
-    data.binaries = binariesAmong(fixes);
+    data.binaries = binaries;
     data.description = description;
     if (isVex) data.details = { cvss: null, severity: severityOfWord(document.severity) ?? "NONE" };
   }
@@ -107,19 +97,28 @@ function readVulnerability(vulnerability: CsafVulnerability, document: CsafDocum
   });
 }
 
-function entriesOfProduct(product: CsafProduct | undefined): Entry[] {
-  if (!product?.relationship) return [];
-  const { host } = product.relationship;
-  const redHat = RED_HAT_CPE.exec(host.cpe)?.[1];
-  const streams = redHat === undefined ? streamsNamed(host.name) : redHatStreams(redHat);
-  const rpm = streams.length === 0 ? undefined : redHat === undefined ? suseRpm(product) : redHatRpm(product);
-  // A Flatpak carries copies of packages, which the system's own don't share.
-  if (!rpm || isDebugPackage(rpm.name) || rpm.module?.endsWith(":flatpak")) return [];
-  return streams.map((stream) => ({ ...rpm, id: product.id, stream }));
+/** A document pairs a few streams with a few packages thousands of times, so each is read once. */
+function entryReader({ products }: CsafDocument): (id: string) => Entry[] {
+  const [streamsOf, rpms] = [new Map<CsafProduct, Stream[]>(), new Map<CsafProduct, Rpm | undefined>()];
+  return (id) => {
+    const { host, part } = products.get(id)?.relationship ?? {};
+    if (!host || !part) return [];
+    const redHat = RED_HAT_CPE.exec(host.cpe)?.[1];
+    if (!streamsOf.has(host)) {
+      streamsOf.set(host, redHat === undefined ? streamsNamed(host.name) : redHatStreams(redHat));
+    }
+    const streams = streamsOf.get(host)!;
+    if (streams.length > 0 && !rpms.has(part)) {
+      const rpm = redHat === undefined ? suseRpm(part) : redHatRpm(part);
+      // A Flatpak carries copies of packages, which the system's own don't share.
+      rpms.set(part, !rpm || isDebugPackage(rpm.name) || rpm.module?.endsWith(":flatpak") ? undefined : rpm);
+    }
+    const rpm = rpms.get(part);
+    return rpm ? streams.map((stream) => ({ id, rpm, stream })) : [];
+  };
 }
 
-function redHatRpm({ relationship }: CsafProduct): Rpm | undefined {
-  const { part } = relationship!;
+function redHatRpm(part: CsafProduct): Rpm | undefined {
   if (part.purl === "") {
     // Older documents have only a name, such as `postgresql:15/postgresql`. That of an image has no colon.
     const [, module, name] = /^(?:([^:/]+:[^:/]+)\/)?([^:/]+)$/.exec(part.name) ?? [];
@@ -127,13 +126,18 @@ function redHatRpm({ relationship }: CsafProduct): Rpm | undefined {
   }
   const purl = parsePurl(part.purl);
   if (purl?.type !== "rpm") return undefined;
-  const { name, namespace, version, qualifiers: { epoch = "0", arch, rpmmod } } = purl;
+  const { name, namespace, version, qualifiers: { epoch = "0", arch, rpmmod, upstream } } = purl;
   const module = (rpmmod ?? namespace.split("/")[1])?.split(":", 2).join(":");
-  return { name, version: version && `${epoch}:${version.replace(/^\d+:/, "")}`, module, isSource: arch === "src" };
+  return {
+    name,
+    version: version && `${epoch}:${version.replace(/^\d+:/, "")}`,
+    module,
+    isSource: arch === "src",
+    source: upstream,
+  };
 }
 
-function suseRpm({ relationship }: CsafProduct): Rpm {
-  const { name } = relationship!.part;
+function suseRpm({ name }: CsafProduct): Rpm {
   const build = SUSE_BUILD.exec(name);
   // The name of `libpng16-16` or `ImageMagick-config-6-upstream` has hyphens too, but no release with a dot.
   return build && /-\d[^-]*\./.test(build[2]!) ? { name: build[1]!, version: build[2]! } : { name, version: "" };
@@ -159,21 +163,4 @@ function remarksByProduct(
     }
   }
   return remarks;
-}
-
-/** A binary is built from the one source package that has its version and release. */
-function binariesAmong(fixes: Entry[]): BinaryPackage[] {
-  const buildOf = ({ stream, version }: Entry): string => `${stream.space}|${version.replace(/^\d+:/, "")}`;
-  const sources = new Map<string, Set<string>>();
-  for (const entry of fixes.filter(({ isSource }) => isSource)) {
-    sources.set(buildOf(entry), (sources.get(buildOf(entry)) ?? new Set<string>()).add(entry.name));
-  }
-  const binaries = new Map<string, BinaryPackage>();
-  for (const entry of fixes) {
-    const [source, ...others] = sources.get(buildOf(entry)) ?? [];
-    if (source === undefined || others.length > 0 || source === entry.name) continue;
-    const binary = { distro: entry.stream.space, name: entry.name.toLowerCase(), source: source.toLowerCase() };
-    binaries.set(Object.values(binary).join("|"), binary);
-  }
-  return [...binaries.values()];
 }

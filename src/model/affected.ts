@@ -169,6 +169,9 @@ export const WORDPRESS = "maker:wordpress";
 export const MICROSOFT = "Microsoft";
 export const CSAF = "CSAF";
 
+/** The `words` of Microsoft's claim on a flaw of Windows that a setting fixes. */
+export const NO_UPDATE = "no update";
+
 export function isVendorSpace(space: string): boolean {
   return space === VENDOR_SPACE || space.startsWith("maker:");
 }

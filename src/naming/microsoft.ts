@@ -8,16 +8,29 @@ const ARCHITECTURE =
 const NEEDLESS =
   /(?<=^SharePoint) Enterprise|(?<=^Office) LTSC|(?<=^365 Apps) for Enterprise|(?<=SQL Server) on Windows$/i;
 
+/** Short forms that people type. */
+const SHORT_FORMS: [RegExp, string][] = [
+  [/^ms ?sql(?: server)?\b/i, "SQL Server"],
+  [/^(?:win(?:dows)? ?(?:server|srv)|server(?= 20\d\d)) ?(?=\d)/i, "Windows Server "],
+  [/^win(?:dows)? ?(?=(?:7|8|1\d|xp)\b)/i, "Windows "],
+  [/^(?:dotnet\b|microsoft\.netcore\.app$|microsoft\.windowsdesktop\.app$)/i, ".NET"],
+  [/^microsoft\.aspnetcore\.app$/i, "ASP.NET Core"],
+];
+
 /** Without the vendor, marks, architecture and service pack, none of which changes which update fixes a product. */
 export function microsoftName(name: string): string {
-  return name.replace(/\((?:r|tm)\)|[®™]/gi, "").replace(/[\s_,]+/g, " ").trim().replace(/^microsoft /i, "")
-    .replace(ARCHITECTURE, "").replace(/ (?:service pack |sp)\d\b/i, "").replace(NEEDLESS, "");
+  const plain = name.replace(/\((?:r|tm)\)|[®™]/gi, "").replace(/[\s_,]+/g, " ").trim().replace(
+    /^(?:microsoft|ms) /i,
+    "",
+  );
+  return SHORT_FORMS.reduce((text, [short, full]) => text.replace(short, full), plain).replace(ARCHITECTURE, "")
+    .replace(/ (?:service pack |sp)\d\b/i, "").replace(NEEDLESS, "");
 }
 
 /** Whether a product is Microsoft's, by its vendor or, where that is left out, by its name. */
 export function isMicrosofts(vendor: string, product: string): boolean {
   const key = vendorNameKey(vendor);
-  return key === "microsoft" || /^microsoft\W/i.test(product) ||
+  return key === "microsoft" || key === "ms" || /^microsoft\W/i.test(product) ||
     (["", "unknown", "windows", "os"].includes(key) && /^windows\b/i.test(product));
 }
 

@@ -70,8 +70,10 @@ export interface InstalledWindows {
 export function installedWindows(name: string, version: string): InstalledWindows | undefined {
   if (!NAME.test(name) || PROGRAM.test(name)) return undefined;
   const role = /\bserver\b/i.test(name) ? "server" : /^windows(?: nt)?$/i.test(name) ? undefined : "client";
-  // winver shows `22H2 (OS Build 19045.2846)`, and systeminfo `10.0.19045 N/A Build 19045`.
-  const text = /build (\d{4,5}\.\d+)/i.exec(version)?.[1] ?? version.trim().split(/\s/)[0]!;
+  // ver shows `Microsoft Windows [Version 10.0.19045.2846]`, winver `22H2 (OS Build 19045.2846)`, and systeminfo
+  // `10.0.19045 N/A Build 19045`.
+  const text = /(?:build|version|^) ?((?:\d+\.\d\.)?\d{4,5}\.\d+)/i.exec(version)?.[1] ??
+    version.trim().split(/\s/)[0]!;
   const [, start, digits, revision] = BUILD.exec(text) ?? [];
   const build = Number(digits);
   if (!digits || (!start && build < 2600)) return { role };

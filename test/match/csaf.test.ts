@@ -29,6 +29,8 @@ const advisories = [
     "Drive M34 (part numbers DRVP34*)|<= 3.4",
     "Drive M34 (part numbers DRVP34*)|3.2|known_not_affected",
   ]),
+  csafFile(13, VENDOR, ["17-EN2 Series A|< 5.9", "17-EN2 Series D|< 11.4"]),
+  csafFile(14, VENDOR, ["Port 5110|2.1"]),
   csafFile(12, "Plotter", ["Plotter|0.91"]),
   csafFile(9, VENDOR, ["Meter|<=serial number 24061"]),
   cnaRecord(cve(5), "Acme Automation:Logic 5580", [{ version: "0", lessThan: "99" }]),
@@ -63,6 +65,9 @@ test.each([
   ["Acme|DRVP342020|V3.3", "8"],
   ["Acme|DRVP342020|V3.2", "clear"],
   ["Acme|Meter|1.0", "version_not_comparable"],
+  ["Acme|17-EN2|11.3", "13>11.4?"],
+  ["Acme|17-EN2 Series A|11.3", "clear"],
+  ["Acme|Port 5110|2.10", "version_not_comparable"],
   ["Plotter|Plotter|0.91", "12"],
   ["Other|Logic 5580|34.011", "unknown_product"],
 ])("%s is %s", async (text, expected) => {
@@ -81,6 +86,11 @@ test("a finding has the advisory's id, its rating and the remediation for its ow
 test("a match by family alone says that single models were not judged", async () => {
   const { warnings } = await scanComponents(dataset, [component("Acme|ACMATIC P9-100|3.0")]);
   expect(warnings).toContainEqual(expect.stringContaining("only the family"));
+});
+
+test("a family's name leaves the flaws of its models undecided", async () => {
+  const { undecided } = await scanComponents(dataset, [component("Acme|ACMATIC P9-100|V2.8")]);
+  expect(undecided).toMatchObject([{ ids: [cve(1)] }]);
 });
 
 test("an advisory with no CVE id goes by its own, and a tree with no branches is read", async () => {

@@ -40,9 +40,16 @@ const files = {
       "Microsoft .NET Framework 3.5 AND 4.8 on Windows Server 2019|5000041|2.0.50727.9 &amp; 4.8.04690.02",
       "Microsoft .NET Framework 4.8 on Windows Server 2016|5000042|4.8.4690.1",
     ],
+    16: ["Microsoft SharePoint Server 2019|5000051|16.0.10400.20"],
+    17: ["Microsoft SharePoint Enterprise Server 2016|5000052|16.0.5400.10"],
+    18: [".NET 8.0|5000031|8.0.3"],
     0: [`${SERVER}|5000002|10.0.17763.500`],
   }),
   "2024-Apr.xml": cvrfFile("2024-Apr", { 14: [`${SERVER}|5000003|10.0.17763.600`] }),
+  "sibling.json": cnaRecord(cve(17), "Microsoft:SharePoint Server", [{ version: "0", lessThan: "16.0.99999" }]),
+  "unlisted.json": cnaRecord(cve(21), "Microsoft:SharePoint Server", [{ version: "16.0.0", lessThan: "16.0.5000.1" }]),
+  "branch.json": cnaRecord(cve(18), "Microsoft:.NET", [{ version: "1.0.0", lessThan: "8.0.3" }]),
+  "framework.json": cnaRecord(cve(22), "Microsoft:.NET", [{ version: "4.7.0", lessThan: "10.0.10240.20402" }]),
   "older.json": cnaRecord(cve(20), "Microsoft:Windows Server 2019", [{ version: "10.0.0", lessThan: "10.0.17763.90" }]),
   "copy.json": cnaRecord(cve(2), "Microsoft:Windows Server 2019", [{ version: "10.0.0", lessThan: "10.0.17763.9999" }]),
 };
@@ -79,7 +86,15 @@ test.each([
   ["Microsoft Edge|122.0.2365.106", "clear"],
   ["Microsoft .NET Runtime - 6.0.20 (x86)|48.83.63169", "11>6.0.28"],
   [".NET|8.0.3", "clear"],
-  [".NET 8.0 installed on Linux|8.0.2", "11>8.0.3"],
+  ["Microsoft.NETCore.App|6.0.27", "11>6.0.28"],
+  ["Microsoft .NET SDK 8.0.101 (x64)|8.1.123.58017", "version_not_comparable"],
+  ["Win10 Pro|Microsoft Windows [Version 10.0.19045.699]", "5>10.0.19045.700"],
+  ["Server 2019|Version 10.0.17763.500", "14>10.0.17763.600"],
+  ["MS Exchange 2019 CU11 Nov22SU|15.2.986.35", "7>15.2.986.36"],
+  ["MSSQL|2019.150.2000.5", "8>15.0.2120.1"],
+  ["SharePoint Server 2016 Enterprise|16.0.4999.1", "17>16.0.5400.10 21>16.0.5000.1?"],
+  ["SharePoint Server 2019|16.0.10400.20", "clear"],
+  [".NET 8.0 installed on Linux|8.0.2", "11>8.0.3 18>8.0.3"],
   ["Microsoft 365 Apps for enterprise - en-us|16.0.17328.20162", "version_not_comparable"],
   [".NET Framework|4.8.4644.0", "13>4.8.4690.2"],
   [".NET Framework|4.8.4690.1", "version_not_comparable"],
@@ -107,6 +122,14 @@ test("the months that the snapshot lacks, and a build that names two products, a
   const { warnings } = await scan("Windows|10.0.17763.600");
   expect(warnings).toContainEqual(expect.stringMatching(/of 2024-05 to \S+, 2024-02, 2016-04 to 2023-12,/));
   expect(warnings).toContainEqual(expect.stringContaining("Windows 10 Version 1809 or Windows Server 2019"));
+});
+
+test("a scan says what to do where no build can show the fix", async () => {
+  const setting = cvrfFile("2024-May", { 30: [SERVER] });
+  const { dataset } = await buildDataset({ ...files, "2024-May.xml": setting });
+  const { warnings } = await scanComponents(dataset, [component(`Microsoft|${SERVER}|10.0.17763.600`)]);
+  expect(warnings).toContainEqual(expect.stringMatching(`^No Windows update fixes ${cve(30)},.*decision add`));
+  expect((await scan("365 Apps|16.0.17328.20162")).warnings.join()).toContain("the latest of its channel");
 });
 
 test("a document from before its Patch Tuesday does not stand for the month", async () => {

@@ -44,6 +44,7 @@ const dates = lifecycleFile([
     label: "Microsoft Exchange",
     cycles: ["subscription|false|15.2.2562.20", "2019|2025-10-14|15.2.1748.36"],
   },
+  { name: "sles", label: "SUSE Linux Enterprise Server", cycles: ["15.3|2022-12-31", "15.0|2019-12-31"] },
   { name: "broken", label: "Broken", cycles: [] },
 ]);
 
@@ -68,6 +69,10 @@ test.each([
   ["Microsoft|Microsoft SQL Server 2016|13.2.5026.0", "13.0-sp2 2022-10-11"],
   ["Microsoft|Exchange Server|15.2.1748.39", "2019 2025-10-14"],
   ["Microsoft|Exchange Server|15.2.2562.17", ""],
+  ["Microsoft|Windows Server 2019|1809 (OS Build 17763.5329)", "2019 2029-01-10"],
+  ["Microsoft|Windows Server|1809 (OS Build 17763.5329)", "1809-sac 2020-11-10"],
+  ["SUSE|SLES|15 SP3", "15.3 2022-12-31"],
+  ["Debian|Debian|buster", "10 2022-09-10"],
   ["dpkg|bash|5.0-4+deb10u1", "10 2022-09-10"],
 ])("%s ends with %j", async (text, expected) => {
   const { end_of_life } = await scanComponents(dataset, [component(text)]);

@@ -5,6 +5,8 @@ interface Word {
   text: string;
   /** It stands in brackets or after a comma, and may be left out. */
   isAside: boolean;
+  /** The letter of `Series D`, which is a revision of the hardware. */
+  isSeries: boolean;
 }
 
 type Runs = Map<string, [start: number, end: number]>;
@@ -54,8 +56,9 @@ export function readName(text: string, vendorWords: ReadonlySet<string>): Name {
     isFamily ||= FAMILY.test(word) && !isAside;
     if (word === "" || KIND.test(word) || (words.length === 0 && vendorWords.has(word))) continue;
     // "MELSEC iQ-F series FX5U" is one model of the series.
+    const isSeries = isFamily && /^[a-z]$/.test(word);
     isFamily &&= isAside;
-    const at = words.push({ text: word, isAside }) - 1;
+    const at = words.push({ text: word, isAside, isSeries }) - 1;
     if (token.includes("/")) { for (const each of token.split("/")) alternatives.set(squash(each), [at, at]); }
   }
   if (words.length === 0 && vendorWords.size > 0) return readName(text, new Set());
@@ -109,9 +112,11 @@ export function likeness(sent: Name, listed: Name): Likeness | undefined {
   // Words before a model's number only describe it: `MELSEC iQ-R Safety R08SFCPU`.
   const isNumbered = hasDigit(main.at(-1)!);
   const end = placeOf(isNumbered ? main.at(-1)! : main[0]!);
-  if (unshared.some((word) => !word.isAside && (placeOf(word) > end || word.text === "for"))) return related;
+  const isPast = (word: Word): boolean =>
+    !word.isAside && !word.isSeries && (placeOf(word) > end || word.text === "for");
+  if (unshared.some(isPast)) return related;
   const isVariant = listed.models.some((model) => !model.includes("*")) ||
-    unshared.some((word) => word.isAside && hasDigit(word));
+    unshared.some((word) => word.isSeries || (word.isAside && hasDigit(word)));
   if (onlySent.length === 0) {
     const hasCode = shared.some(isCode);
     if (!hasCode && before.length > (shared.length === 1 ? 1 : LONGEST_BRAND)) return related;

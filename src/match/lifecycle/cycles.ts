@@ -28,7 +28,9 @@ export function cycleOf(
     !opensWith(numbersOf(latest), numbersOf(name)) && numbers.length > 1 &&
     opensWith(numbers, numbersOf(latest).slice(0, 2))
   );
-  return cycles.find((cycle) => cycle.name === year || cycle.name === version.trim().toLowerCase()) ??
+  // SUSE's 15 SP3 is the cycle 15.3.
+  const written = version.trim().toLowerCase().replace(/^(\d\d)[ -]?sp ?(\d)\b.*/, "$1.$2");
+  return cycles.find((cycle) => cycle.name === year || cycle.name === written) ??
     nearest(byName, numbers) ?? nearest(byLatest, numbers) ?? beforeAll(cycles, numbers);
 }
 
@@ -72,7 +74,9 @@ export function windowsCycleOf(
   const built = cycles.filter(({ latest }) => build !== undefined && numbersOf(latest)[2] === build);
   const all = built.length > 0 ? built : named;
   if (role === "server") {
-    return all.find((cycle) => named.includes(cycle)) ?? all.find(({ name }) => !name.endsWith("-sac")) ?? all[0];
+    // Windows Server 2019 calls itself version 1809, which is also a short-lived release with the same build.
+    const fitting = all.some((cycle) => named.includes(cycle)) ? all.filter((cycle) => named.includes(cycle)) : all;
+    return fitting.find(({ name }) => !name.endsWith("-sac")) ?? fitting[0];
   }
   const ofEdition = editionsOf(name).flatMap((edition) => all.filter((cycle) => cycle.name.endsWith(`-${edition}`)));
   return ofEdition[0] ?? all.find(({ name }) => !/-(?:lts|iot)$/.test(name));

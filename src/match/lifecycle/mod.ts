@@ -16,14 +16,18 @@ const indexed = new WeakMap<object, LifecycleProducts>();
 
 export class Lifecycles {
   /** `today` is a UTC date, such as `2025-03-11`. */
-  private constructor(private readonly products: LifecycleProducts, private readonly today: string) {}
+  private constructor(
+    private readonly index: ProductIndex,
+    private readonly products: LifecycleProducts,
+    private readonly today: string,
+  ) {}
 
   /** Undefined if the snapshot has no end-of-life dates. */
   static of(index: ProductIndex, now: number): Lifecycles | undefined {
     const all = index.lifecycles();
     if (!all) return undefined;
     if (!indexed.has(all)) indexed.set(all, new LifecycleProducts(all));
-    return new Lifecycles(indexed.get(all)!, new Date(now).toISOString().slice(0, 10));
+    return new Lifecycles(index, indexed.get(all)!, new Date(now).toISOString().slice(0, 10));
   }
 
   /** A distribution's package has none of its own: it gets fixes for as long as its system does. */
@@ -33,7 +37,7 @@ export class Lifecycles {
     if (key.kind === "library") return this.#inCycle(this.products.ofLibrary(pkg), { name: "", version });
     if (key.kind === "product" && isMicrosofts(vendor, name)) return this.#ofMicrosoft(microsoftName(name), version);
     if (key.kind === "product") {
-      return formatInVersion(pkg) ? undefined : this.#inCycle(this.products.named(vendor, name), { name, version });
+      return formatInVersion(pkg) ? undefined : this.#inCycle(this.#named(vendor, name), { name, version });
     }
     // The system itself, or WordPress itself, may be listed as a component.
     if (key.kind === "distro") {
@@ -48,7 +52,15 @@ export class Lifecycles {
     const product = /stream/i.test(name)
       ? this.products.named("", name)
       : this.products.get(SYSTEMS[distro] ?? "") ?? this.products.named("", distro);
-    return this.#inCycle(product, { name: "", version });
+    // A release may be given by its code name.
+    const numbered = /\d/.test(version) ? version : parseRelease(`${name} ${version}`)?.release ?? version;
+    return this.#inCycle(product, { name: "", version: numbered });
+  }
+
+  /** A FortiGate has the cycles of FortiOS. */
+  #named(vendor: string, name: string): Lifecycle | undefined {
+    const names = [[vendor, name] as const, ...this.index.aliases(vendor, name)];
+    return names.map(([owner, product]) => this.products.named(owner, product)).find(Boolean);
   }
 
   #ofMicrosoft(name: string, version: string): EndOfLife | undefined {

@@ -13,7 +13,7 @@ import { isNoVendor, plainWords } from "../display_name.ts";
 
 /** Words after a product's name that leave it the same product. */
 const SAME_PRODUCT =
-  /^(?:v?\d+|r\d|server|edition|subscription|enterprise|standard|community|professional|pro|ce|ee|esr|lts|ltsc|runtime|firmware|software|se|update)$/;
+  /^(?:v?\d+[gci]?|r\d|server|edition|subscription|enterprise|standard|community|professional|pro|ce|ee|esr|lts|ltsc|runtime|firmware|software|se|update)$/;
 
 /** Libraries that are versioned with a product whose entry does not name them. */
 const PARTS: [ecosystem: string, name: RegExp, product: string][] = [

@@ -37,28 +37,28 @@ export function matchCsaf(pkg: Package, context: MatchContext): Identity | undef
     return { reason: "unknown_product", code: "product", vendor: pkg.vendor, product: pkg.product, suggestions };
   }
 
+  const candidateOf = ({ listed: { key } }: Match): Candidate => (
+    { key, rows: index.rows(key)!, scheme: FIRMWARE, version: pkg.version, assumptions: [] }
+  );
   const hasSame = matches.some(({ like }) => like === "same");
   const tiers = new Map<number, Candidate[]>();
   for (const match of matches.filter(({ listed, byRelease }) => !byRelease || isOfRelease(version, listed))) {
-    const { key } = match.listed;
     const assumptions = assumptionsOf(match.like, hasSame);
     const tier = assumptions.length > 0 && match.like !== "variant" ? 0 : precisionOf(match);
-    const candidate = { key, rows: index.rows(key)!, scheme: FIRMWARE, version: pkg.version, assumptions };
-    tiers.set(tier, [...tiers.get(tier) ?? [], candidate]);
+    tiers.set(tier, [...tiers.get(tier) ?? [], { ...candidateOf(match), assumptions }]);
   }
   // For each flaw, the entries that name the product most precisely decide.
   const own = [...tiers].sort(([a], [b]) => b - a).map(([, tier]) => tier).reduce(besides, []);
   const warnings: Warning[] = [];
   const ids = index.missingDocuments(CSAF);
   if (ids.length > 0) warnings.push({ code: "missing_advisories", count: ids.length });
-  if (matches.every(({ like }) => like === "family")) {
-    warnings.push({ code: "family_only", slug: pkg.product, names: titles });
-  }
+  const isFamily = matches.every(({ like }) => like === "family");
+  if (isFamily) warnings.push({ code: "family_only", slug: pkg.product, names: titles });
+  // With no entry of its own, it may be any model whose name holds the one that was sent.
+  const doubtful = isFamily ? found.filter(({ like }) => like === "related").map(candidateOf) : [];
   // Only other releases of it have advisories. It is known all the same.
-  const known = own.length > 0
-    ? own
-    : [{ key: matches[0]!.listed.key, rows: [], scheme: FIRMWARE, version: pkg.version, assumptions: [] }];
-  return { candidates: [...known, ...others], warnings };
+  const known = own.length > 0 ? own : [{ ...candidateOf(matches[0]!), rows: [] }];
+  return { candidates: [...known, ...others], doubtful, warnings };
 }
 
 interface Match {

@@ -1,5 +1,13 @@
 import type { ProductIndex } from "../../dataset/mod.ts";
-import { type Claim, MICROSOFT, type Package, productKey, type UncheckedCause, type Warning } from "../../model/mod.ts";
+import {
+  type Claim,
+  MICROSOFT,
+  NO_UPDATE,
+  type Package,
+  productKey,
+  type UncheckedCause,
+  type Warning,
+} from "../../model/mod.ts";
 import {
   type InstalledWindows,
   installedWindows,
@@ -11,6 +19,7 @@ import {
 } from "../../naming/mod.ts";
 import { SCHEMES } from "../../versions/mod.ts";
 import { assuming, type Candidate, type Identity, type MatchContext } from "../candidate.ts";
+import { ofRelease } from "../microsoft/others.ts";
 import { type Program, programNamed } from "../microsoft/programs.ts";
 import { withFixesPlaced } from "../microsoft/rows.ts";
 import { candidatesByVendor, distinct } from "../publishers.ts";
@@ -24,10 +33,22 @@ export function matchMicrosoft(pkg: Package, context: MatchContext): Identity | 
   const program = programNamed(name, pkg.version);
   if (!program || "reason" in program) return program;
   const own = ownCandidates(program, context.index);
-  const renamed = candidatesNamed(program.otherNames ?? [], { ...pkg, version: program.version }, context);
+  const { names, otherNames = [], sharedNames = [], siblings = [], version } = program;
+  const renamed = candidatesNamed(
+    own.length > 0 && sharedNames.length > 0 ? [...names, ...sharedNames] : otherNames,
+    { ...pkg, version },
+    context,
+  );
   if (own.length + renamed.length === 0) return undefined;
-  const candidates = distinct([...own, ...renamed, ...candidatesByVendor(pkg, context)]);
-  return { candidates, warnings: own.length > 0 ? missingMonths(context.index) : [] };
+  const others = distinct([...renamed, ...candidatesByVendor(pkg, context)]);
+  const release = {
+    name: names[0]!,
+    own: own.flatMap(({ rows }) => rows),
+    siblings: ownCandidates({ ...program, names: siblings }, context.index).flatMap(({ rows }) => rows),
+  };
+  const warnings = own.length > 0 ? missingMonths(context.index) : [];
+  if (program.isClickToRun) warnings.push({ code: "click_to_run" });
+  return { candidates: [...own, ...siblings.length > 0 ? others.map(ofRelease(release)) : others], warnings };
 }
 
 function matchWindows(pkg: Package, { role, build, version }: InstalledWindows, context: MatchContext): Identity {
@@ -48,6 +69,7 @@ function matchWindows(pkg: Package, { role, build, version }: InstalledWindows, 
     warnings.push(
       ...own.length > 0 ? missingMonths(index) : [{ code: "no_microsoft_updates" as const, product: release }],
     );
+    warnings.push(...own.flatMap(settingsToMake));
     // Records of plain "Windows Server" are about releases of their own day.
     const others = candidatesNamed([release], { ...pkg, version }, context).filter(({ key }) =>
       own.length === 0 || /\d/.test(key)
@@ -88,6 +110,11 @@ function siteOnly(candidate: Candidate): Candidate[] {
   const isSites = ({ source }: Claim): boolean => source === "site";
   if (!candidate.rows.some(([, claims]) => claims.some(isSites))) return [];
   return [{ ...candidate, narrow: (rules) => rules.filter(({ claim }) => isSites(claim)) }];
+}
+
+function settingsToMake({ rows }: Candidate): Warning[] {
+  const ids = rows.filter(([, claims]) => claims.every(({ words }) => words?.[0] === NO_UPDATE)).map(([id]) => id);
+  return ids.length > 0 ? [{ code: "no_update", ids }] : [];
 }
 
 function missingMonths(index: ProductIndex): Warning[] {

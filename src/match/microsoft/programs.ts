@@ -9,6 +9,10 @@ export interface Program {
   otherNames?: string[];
   version: string;
   assumption?: Assumption;
+  /** The product's other releases, and the names under which NVD and the CVE list file them all. */
+  siblings?: string[];
+  sharedNames?: string[];
+  isClickToRun?: boolean;
 }
 
 interface Installed {
@@ -22,12 +26,16 @@ interface Installed {
 /** Undefined where the version is no build of the product, such as `2019 CU8`, which other sources may know. */
 type Recogniser = (installed: Installed) => Program | UncheckedCause | undefined;
 
-const EDITIONS = "(?: (?:enterprise|standard|developer|express|web|evaluation|community|professional|core|edition))*";
+const EDITIONS =
+  "(?: (?:enterprise|standard|developer|express|localdb|web|evaluation|community|professional|core|edition))*";
 const EXCHANGE = new RegExp(
-  `^exchange(?: server)?(?: 20\\d\\d| subscription edition| se)?${EDITIONS}(?: rtm| (?:cumulative update |cu ?)\\d+)?$`,
+  `^exchange(?: server)?(?: 20\\d\\d| subscription edition| se)?${EDITIONS}(?: rtm| (?:cumulative update |cu ?)\\d+)?(?: [a-z]{3}\\d\\d[sh]u(?:v\\d)?| kb\\d+)?$`,
 );
 const SQL_SERVER = new RegExp(
-  `^sql server(?: 20\\d\\d(?: r2)?)?${EDITIONS}(?: rtm| gdr| cu ?\\d+| azure connect feature pack| database engine(?: services)?)*$`,
+  `^sql server(?: 20\\d\\d(?: r2)?)?${EDITIONS}(?: rtm| gdr| cu ?\\d+| kb\\d+| azure connect feature pack| database engine(?: services)?)*$`,
+);
+const SHAREPOINT = new RegExp(
+  `^sharepoint${EDITIONS}(?: server| foundation)?${EDITIONS}(?: 20\\d\\d| subscription| se)?${EDITIONS}$`,
 );
 const OFFICE_PROGRAMS = "word|excel|outlook|powerpoint|access|publisher|onenote|visio|project";
 const OFFICE_EDITIONS =
@@ -45,6 +53,7 @@ const SQL_YEARS: Record<number, string> = {
   16: "2022",
   17: "2025",
 };
+const SHAREPOINT_RELEASES = ["2013", "2016", "2019", "Subscription Edition"];
 const STUDIO_YEARS: Record<number, string> = { 15: "2017", 16: "2019", 17: "2022", 18: "2026" };
 const FIRST_CHROMIUM_EDGE = 79;
 
@@ -52,26 +61,36 @@ const RECOGNISERS: [RegExp, Recogniser][] = [
   [EXCHANGE, ({ numbers, version }) => {
     const year = numbers.length >= 3 ? EXCHANGE_YEARS[numbers.slice(0, 2).join(".")] : undefined;
     const release = year === "2019" && numbers[2]! >= FIRST_EXCHANGE_SUBSCRIPTION ? "Subscription Edition" : year;
-    return release ? { names: [`Exchange Server ${release}`], version } : undefined;
+    const siblings = [...Object.values(EXCHANGE_YEARS), "Subscription Edition"].map((each) =>
+      `Exchange Server ${each}`
+    );
+    return release
+      ? { names: [`Exchange Server ${release}`], sharedNames: ["Exchange Server"], version, siblings }
+      : undefined;
   }],
-  [SQL_SERVER, ({ numbers: [major = 0, minor = 0, ...rest] }) => {
+  [SQL_SERVER, ({ numbers: [first = 0, second = 0, ...rest] }) => {
+    // The file version of the engine 16.0.1000.6 is 2022.160.1000.6.
+    const [major, minor] = first > 2000 ? [Math.floor(second / 10), first === 2009 ? 50 : 0] : [first, second];
     if (!SQL_YEARS[major] || rest.length === 0) return undefined;
     // Setup puts the service pack in the second number: 13.3.6300.2 is the engine's 13.0.6300.2.
     const isR2 = major === 10 && minor >= 50;
     return {
       names: [`SQL Server ${SQL_YEARS[major]}${isR2 ? " R2" : ""}`],
       version: [major, isR2 ? 50 : 0, ...rest].join("."),
+      siblings: Object.values(SQL_YEARS).map((year) => `SQL Server ${year}`),
+      sharedNames: ["SQL Server"],
     };
   }],
-  [/^sharepoint(?: server| foundation)?(?: 20\d\d| subscription edition)?(?: core)?$/, ({ numbers, version }) => {
+  [SHAREPOINT, ({ numbers, version }) => {
     const [major, , build] = numbers;
     if (build === undefined || (major !== 15 && major !== 16)) return undefined;
-    if (major === 15) return { names: ["SharePoint Server 2013", "SharePoint Foundation 2013"], version };
-    const release = build < 10_000 ? "2016" : build < 14_000 ? "2019" : "Subscription Edition";
-    return { names: [`SharePoint Server ${release}`], version };
+    const siblings = SHAREPOINT_RELEASES.map((release) => `SharePoint Server ${release}`);
+    const name = siblings[major === 15 ? 0 : build < 10_000 ? 1 : build < 14_000 ? 2 : 3]!;
+    const names = major === 15 ? [name, "SharePoint Foundation 2013"] : [name];
+    return { names, version, siblings, sharedNames: ["SharePoint Server", "SharePoint Enterprise Server"] };
   }],
   [
-    /^edge(?: chromium(?:-based)?| webview2 runtime|(?: extended)? stable| for business)?$/,
+    /^edge(?: chromium(?:-based)?| webview2 runtime|(?: extended)? stable| for business| browser)?$/,
     ({ numbers, version }) =>
       numbers[0]! >= FIRST_CHROMIUM_EDGE ? { names: ["Edge"], otherNames: ["Edge Chromium"], version } : undefined,
   ],
@@ -82,9 +101,10 @@ const RECOGNISERS: [RegExp, Recogniser][] = [
       return year ? { names: [`Visual Studio ${year}`], version } : undefined;
     },
   ],
+  [/^\.net(?: core)? sdk\b/, () => ({ reason: "version_not_comparable", code: "sdk_version" })],
   [/^\.net framework(?: (?:3\.5 and )?4[\d./]*)?(?: on .*)?$/, framework],
   [
-    /^(?:(asp\.net core)|(powershell)|\.net(?: core)?|windows desktop)(?: runtime| host)?(?: -)?(?: \d[\d.]*)?(?:-x\d\d| - shared framework| - windows server hosting| installed on .*)?$/,
+    /^(?:(asp\.net core)|(powershell)|\.net(?: core)?|windows desktop)(?: runtime| host)?(?: -)?(?: \d[\d.]*)?(?:-x\d\d|(?: -)? shared framework| - windows server hosting| installed on .*)?$/,
     dotnet,
   ],
   [
@@ -122,7 +142,10 @@ function dotnet({ name, groups: [aspNet, powerShell], version }: Installed): Pro
   if (real.length < 3 || Number(real[2]) >= 100) return undefined;
   const products = powerShell ? ["PowerShell"] : aspNet ? ["ASP.NET Core", ".NET"] : [".NET"];
   const names = products.map((product) => `${product} ${branch}`);
-  return { names, otherNames: [...names, products[0]!], version: real.join(".") };
+  const siblings = [-2, -1, 1, 2, 3].flatMap((step) =>
+    products.map((product) => `${product} ${Number(real[0]) + step}.0`)
+  );
+  return { names, otherNames: [...names, products[0]!], version: real.join("."), siblings };
 }
 
 /** The registry's version, such as 4.8.03761, stays the same through every update. The files' version has four numbers. */
@@ -138,6 +161,7 @@ function office({ groups: [program, year], numbers, version }: Installed): Progr
     return {
       names: [year === undefined || year === "365" || year === "2016" ? "365 Apps" : `Office ${year}`],
       version,
+      isClickToRun: true,
     };
   }
   const programs = program ? [program] : OFFICE_PROGRAMS.split("|").slice(0, -2);

@@ -8,6 +8,12 @@ export const PUBLISHER_WARNINGS = {
     "so flaws that they fixed may be missing.",
   no_microsoft_updates: ({ product }: { product: string }) =>
     `The snapshot has none of Microsoft's security updates for ${product}, so only NVD and the CVE list were used.`,
+  no_update: ({ ids }: { ids: string[] }) =>
+    `No Windows update fixes ${some(ids, 8)}, and no build shows whether the steps in Microsoft's Security Update ` +
+    'Guide were taken. Take them, then record that with "redoubt decision add".',
+  click_to_run: () =>
+    "Microsoft's records name no builds of Click-to-Run Office, so its flaws can't be judged. Compare its build " +
+    "with the latest of its channel, in Microsoft's release notes for Office security updates.",
   several_releases: ({ slug, build, releases }: { slug: string; build: number; releases: string[] }) =>
     `${quote(slug)} has build ${build}, which is ${releases.join(" or ")}. It was judged as each. ` +
     "Send its full name to be sure.",

@@ -31,6 +31,7 @@ export const UNCHECKED_CAUSES = {
       } does not show which updates Windows has. Send all four numbers, as "ver" prints them.`,
     framework_version: () =>
       "The version of .NET Framework's setup stays the same through updates. Send the file version of its mscorlib.dll.",
+    sdk_version: () => 'A .NET SDK has other version numbers than its runtime. Send those of "dotnet --list-runtimes".',
     mostly_undecided: undecidedWords,
   },
   no_data: {

@@ -70,6 +70,10 @@ export function statementsOf(
       statements.set(group, statement);
       if (found.ranges) statement.ranges = [...statement.ranges ?? [], ...found.ranges];
       if (found.versions) statement.versions = [...statement.versions ?? [], ...found.versions];
+      // Some of CISA's versions have been through a spreadsheet, which turns 2.10 into 2.1.
+      for (const version of (found.versions ?? []).filter((each) => /^\d+\.[1-9]$/.test(each))) {
+        statement.unsure = [...statement.unsure ?? [], { from: `${version}0`, through: `${version}0` }];
+      }
       if (found.words) statement.words = [...statement.words ?? [], ...found.words];
     }
   }

@@ -1,5 +1,5 @@
 /** What Microsoft says of one flaw, for each product. */
-import { MICROSOFT, type Statement } from "../../model/mod.ts";
+import { MICROSOFT, NO_UPDATE, type Statement } from "../../model/mod.ts";
 import { serverCore } from "../../naming/mod.ts";
 import { kbOf, type Updates } from "./builds.ts";
 import type { CvrfVulnerability, VendorFix } from "./cvrf.ts";
@@ -64,7 +64,7 @@ function about(name: string, listings: Listing[], { released, updates }: Month):
   if (found.length === 0) {
     const fixes = listings.flatMap((listing) => listing.fixes);
     // With no update, the fix for Windows is a setting, which no build shows.
-    if (fixes.length === 0 && product.family === "windows") return [{ ...statement, words: ["no update"] }];
+    if (fixes.length === 0 && product.family === "windows") return [{ ...statement, words: [NO_UPDATE] }];
     const kb = fixes.map(kbOf).find(Boolean);
     const isCumulative = product.family !== "other" || CUMULATIVE.test(name);
     return [{ ...statement, words: [kb ?? "no build"], kb, released: isCumulative ? released : undefined }];

@@ -27,7 +27,7 @@ export interface View {
   staleBefore: number;
 }
 
-export function systemRow({ state, staleBefore }: View, system: System, parts: Part[] = system.parts): SystemRow {
+function systemRow({ state, staleBefore }: View, system: System, parts: Part[] = system.parts): SystemRow {
   return {
     name: system.name,
     tags: system.tags,

@@ -2,13 +2,15 @@
 import { readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { type Finished, median, middle, run, type Server } from "./processes.ts";
+import { alternate, median, run, type Server } from "./processes.ts";
 import { compare, single } from "./results.ts";
-import type { Inputs, Site } from "./site.ts";
+import { type Inputs, REAL_DATA, type Site } from "./site.ts";
 import type { Workload } from "./workloads.ts";
 import { paceFor, startLoad } from "./wrk.ts";
 
 const MIB = 1 << 20;
+/** 2 GB. */
+const MOST_BUILD_MIB = 1907;
 const WRK_START_MS = 1500;
 
 function filesUnder(dir: string): string[] {
@@ -16,25 +18,35 @@ function filesUnder(dir: string): string[] {
     .map((entry) => join(entry.parentPath, entry.name));
 }
 
-export async function measureBuild(site: Site, inputs: Inputs): Promise<void> {
-  const [parses, builds]: [Finished[], Finished[]] = [[], []];
-  while (builds.length < 3) {
-    parses.push(await run([...site.programs.baseline, "parse", ...inputs.paths]));
-    builds.push(await site.build(1, inputs.args));
-  }
-  const [baseline, ours] = [parses, builds].map((runs) => middle(runs.map(({ seconds }) => seconds))) as [
-    number,
-    number,
-  ];
-  compare("`snapshot build`", { ours, baseline, unit: "s", atMost: 4 });
-  single("its peak memory, with its helpers", {
-    value: Math.max(...builds.map(({ peakMib }) => peakMib)),
-    unit: "MiB",
+/** Builds snapshot 1, in turns with the baseline. Returns the baseline's seconds. */
+async function compareBuilds(site: Site, inputs: Pick<Inputs, "paths" | "args">, rounds: number): Promise<number> {
+  let peakMib = 0;
+  const seconds = await alternate(rounds, {
+    baseline: async () => (await run([...site.programs.baseline, "parse", ...inputs.paths])).seconds,
+    ours: async () => {
+      const build = await site.build(1, inputs.args);
+      peakMib = Math.max(peakMib, build.peakMib);
+      return build.seconds;
+    },
   });
-  const alone = await site.build(1, [...inputs.args, "--jobs", "1"]);
-  compare("with `--jobs 1`", { ours: alone.seconds, baseline, unit: "s" });
-  single("its peak memory", { value: alone.peakMib, unit: "MiB" });
+  compare("`snapshot build`", { ...seconds, unit: "s", atMost: 4 });
+  single("its peak memory, with its helpers", { value: peakMib, unit: "MiB", atMost: MOST_BUILD_MIB });
   single("the snapshot's size", { value: statSync(site.snapshot(1)).size / MIB, unit: "MiB" });
+  return seconds.baseline;
+}
+
+export async function measureBuild(site: Site, inputs: Inputs): Promise<void> {
+  const baseline = await compareBuilds(site, inputs, 3);
+  const alone = await site.build(1, [...inputs.args, "--jobs", "1"]);
+  compare("`snapshot build --jobs 1`", { ours: alone.seconds, baseline, unit: "s" });
+  single("its peak memory", { value: alone.peakMib, unit: "MiB" });
+}
+
+/** One build and one import of all the reference data on vulnerabilities. */
+export async function measureAllSources(site: Site): Promise<void> {
+  const paths = [join(REAL_DATA, "upstream"), join(REAL_DATA, "advisories")];
+  await compareBuilds(site, { paths, args: paths }, 1);
+  await measureImport(site);
 }
 
 export async function measureImport(site: Site): Promise<void> {

@@ -8,7 +8,7 @@ import { measureAdvisories } from "./advisories.ts";
 import { measureChecksums } from "./checksums.ts";
 import { measureCollect } from "./collect.ts";
 import { measureFleet } from "./fleet.ts";
-import { measureBuild, measureImport, measureRestart, measureSwap } from "./lifecycle.ts";
+import { measureAllSources, measureBuild, measureImport, measureRestart, measureSwap } from "./lifecycle.ts";
 import { measureLimits } from "./limits.ts";
 import { watchMemory } from "./processes.ts";
 import { measureAgainstRelease } from "./release.ts";
@@ -24,7 +24,14 @@ const SOAK_SECONDS = 600;
 
 const command = new Command("npm run bench --")
   .addArgument(
-    new Argument("[part...]", "what to measure").choices([...PARTS, "release", "fleet", "checksums", "advisories"])
+    new Argument("[part...]", "what to measure").choices([
+      ...PARTS,
+      "release",
+      "fleet",
+      "checksums",
+      "advisories",
+      "build",
+    ])
       .default(
         PARTS,
       ),
@@ -97,6 +104,9 @@ await runScript(async () => {
     } else if (part === "advisories") {
       heading("200,000 reports of malware and 10,000 VEX documents, beside a quarter of each");
       await measureAdvisories(site, work);
+    } else if (part === "build") {
+      heading("All the sources, beside only decompressing and parsing them");
+      await measureAllSources(site);
     } else if (part === "checksums") {
       heading("The full set, beside a build that does not check what it reads");
       await measureChecksums(site, { work, seconds });

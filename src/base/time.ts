@@ -11,6 +11,7 @@ export const DAY_MS = 86_400_000;
  * A space may stand for a zone's `+`, which is what a query string that was not encoded turns it into.
  */
 export function parseTime(text: string): number | undefined {
+  if (text.endsWith("Z") && PLAIN_UTC.test(text)) return Date.parse(text);
   const parts = ISO_8601.exec(text.trim());
   if (!parts) return undefined;
   const field = (index: number): number => Number(parts[index] ?? 0);

@@ -95,7 +95,7 @@ function* rowsOf({ table, file, size }: Run): Generator<Row, undefined> {
     reader.close();
     const end = bytes.lastIndexOf(0x0a, length - 1) + 1;
     if (end === 0) bytes = Buffer.allocUnsafeSlow(2 * bytes.length);
-    yield* rowsOfLines(bytes.toString("utf8", 0, end), table);
+    yield* rowsOfLines(bytes.subarray(0, end), table);
     position += end;
   }
   rmSync(file);

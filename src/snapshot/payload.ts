@@ -15,15 +15,20 @@ export interface Content {
 }
 
 const INSERT_BATCH = 200;
-const READ_BATCH = 1000;
+/** So many CVEs fit the processor's cache. */
+const READ_BATCH = 250;
 
-/** The rows in whole lines of a key, a tab and a value. */
-export function* rowsOfLines(text: string, table: TableName): Generator<Row, undefined> {
-  for (let start = 0; start < text.length;) {
-    const tab = text.indexOf("\t", start);
-    const end = text.indexOf("\n", tab);
+/**
+ * The rows in whole lines of a key, a tab and a value. Each is decoded by itself: a piece of one long string would keep
+ * all of it alive, and one character outside Latin-1 would make all of it twice as large and slower to work on.
+ */
+export function* rowsOfLines(lines: Buffer, table: TableName): Generator<Row, undefined> {
+  for (let start = 0; start < lines.length;) {
+    const end = lines.indexOf(0x0a, start);
+    const line = lines.toString("utf8", start, end);
+    const tab = line.indexOf("\t");
     if (tab < 0 || end < 0) throw new RedoubtError("bad_payload", `Table "${table}" holds a malformed row.`);
-    yield [text.slice(start, tab), text.slice(tab + 1, end)];
+    yield [line.slice(0, tab), line.slice(tab + 1)];
     start = end + 1;
   }
 }
@@ -96,7 +101,7 @@ export class Payload implements Disposable {
 
   /** A table's rows, in the order of their keys' UTF-8 bytes. A table that its format lacks has none. */
   *rows(table: TableName): Generator<Row> {
-    for (const { lines } of this.#batches(table)) yield* rowsOfLines(lines.toString(), table);
+    for (const { lines } of this.#batches(table)) yield* rowsOfLines(lines, table);
   }
 
   /** The digest is SHA-256 over, for each table that has rows, its name on a line and then `key TAB value` lines. */

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { parseTime } from "../../base/mod.ts";
 import { cveRank, SEVERITIES, type StoredCve, vendorKey } from "../../model/mod.ts";
 import { countLeading } from "../search.ts";
@@ -7,7 +7,7 @@ import { wordCount } from "./bitset.ts";
 import { buildNameIndex, type NameIndex } from "./name_index.ts";
 import { buildRangeIndex, type RangeIndex } from "./range_index.ts";
 import { type Postings, TermCollector } from "./term_index.ts";
-import { termsOf } from "./terms.ts";
+import { eachTerm } from "./terms.ts";
 
 /** The yes-or-no properties that each have a set of rows. A standing record is one that was not rejected. */
 export const FLAGS = [...SEVERITIES, "scored", "exploit", "patch", "kev", "standing"] as const;
@@ -53,6 +53,9 @@ export interface Fingerprints {
   upstreamDates: Float64Array;
 }
 
+/** `json` is the text that `record` was read from. */
+export type StoredRow = CveRow & { json: string };
+
 export interface AnswerWriter {
   readonly size: number;
   write(text: string): void;
@@ -60,7 +63,7 @@ export interface AnswerWriter {
 
 /** Writes each row's answer to `answers` and indexes the rows, which may come in any order. */
 export function buildColumns(
-  rows: Iterable<CveRow>,
+  rows: Iterable<StoredRow>,
   { answers, logos, hasDetails }: { answers: AnswerWriter; logos: Map<string, string>; hasDetails: boolean },
 ): { columns: CveColumns; fingerprints: Fingerprints; postings: Postings } {
   const logoPlaces = new Map([...logos.keys()].map((key, at) => [key, at + 1]));
@@ -90,7 +93,8 @@ export function buildColumns(
     }
     file(vendors, [record.vendor, ...record.vendors].map(vendorKey), column.ranks.length);
     file(cwes, [record.cwe_id, ...record.cwe_ids], column.ranks.length);
-    terms.add(hasDetails ? termsOf(record) : []);
+    if (hasDetails) eachTerm(record, terms.add);
+    terms.endItem();
     column.ranks.push(cveRank(row.id)!);
     column.starts.push(start);
     column.logos.push(logoPlaces.get(record.logo) ?? 0);
@@ -159,12 +163,13 @@ function flagSets(masks: Float64Array): Uint32Array {
  * An upstream's date is no content, and EPSS counts only to two decimals. The row is hashed as it is stored, so that a
  * release which adds a field reports no change in a snapshot that lacks it.
  */
-function contentHash({ record, epss = 0 }: CveRow, logo: number | undefined): number {
+function contentHash({ record, json, epss = 0 }: StoredRow, logo: number | undefined): number {
   // The first rounding undoes binary error, by which 0.285 * 100 falls just short of 28.5.
   const percent = Math.round(Math.round(epss * 1e9) / 1e7);
-  return digest(`${percent} ${logo} ${JSON.stringify({ ...record, last_modified: "" })}`);
+  const undated = json.replace(`"last_modified":"${record.last_modified}"`, '"last_modified":""');
+  return digest(`${percent} ${logo} ${undated}`);
 }
 
 function digest(text: string): number {
-  return parseInt(createHash("sha256").update(text).digest("hex").slice(0, 13), 16) + 1;
+  return parseInt(hash("sha256", text).slice(0, 13), 16) + 1;
 }

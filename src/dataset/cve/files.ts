@@ -4,11 +4,12 @@ import { FileWriter } from "../../io/mod.ts";
 import type { StoredCve } from "../../model/mod.ts";
 import { collectGarbage } from "../../platform/mod.ts";
 import type { Payload } from "../../snapshot/mod.ts";
+import { collecting } from "../collecting.ts";
 import { DerivedFile } from "../derived_file.ts";
 import { readPacked, writePacked } from "../packed.ts";
 import type { CveRow } from "./answer.ts";
 import { Changes } from "./changes.ts";
-import { buildColumns, type CveColumns, type Fingerprints } from "./columns.ts";
+import { buildColumns, type CveColumns, type Fingerprints, type StoredRow } from "./columns.ts";
 import { CveIndex } from "./cve_index.ts";
 import { buildRangeIndex } from "./range_index.ts";
 import { openTermIndex, termIndexInMemory, writeTermIndex } from "./term_index.ts";
@@ -18,9 +19,6 @@ const COLUMNS = "cves.columns";
 const FINGERPRINTS = "cves.fingerprints";
 const TERMS = "cves.terms";
 
-/** Bun lets garbage grow with the machine's memory, and an import runs beside a server. */
-const ROWS_A_COLLECTION = 32_768;
-
 export function deriveCves(payload: Payload, dir: string): void {
   using answers = new FileWriter(join(dir, ANSWERS));
   const logos = new Map(Array.from(payload.rows("logo"), ([key, json]) => [key, JSON.parse(json) as string]));
@@ -28,18 +26,18 @@ export function deriveCves(payload: Payload, dir: string): void {
   const { columns, fingerprints, postings } = buildColumns(cveRows(payload), { answers, logos, hasDetails });
   writePacked(join(dir, COLUMNS), columns);
   writePacked(join(dir, FINGERPRINTS), fingerprints);
-  writeTermIndex(join(dir, TERMS), postings, columns.ranks.length);
+  collectGarbage();
+  writeTermIndex(join(dir, TERMS), collecting(postings), columns.ranks.length);
 }
 
 /** Joins the two tables by walking both in key order. */
-function* cveRows(payload: Payload): Generator<CveRow> {
+function* cveRows(payload: Payload): Generator<StoredRow> {
   const scores = payload.rows("epss");
-  let [score, count] = [scores.next(), 0];
-  for (const [id, json] of payload.rows("cve")) {
-    if (++count % ROWS_A_COLLECTION === 0) collectGarbage();
+  let score = scores.next();
+  for (const [id, json] of collecting(payload.rows("cve"))) {
     while (!score.done && score.value[0] < id) score = scores.next();
     const epss = !score.done && score.value[0] === id ? Number(score.value[1]) : undefined;
-    yield { id, record: JSON.parse(json) as StoredCve, epss };
+    yield { id, record: JSON.parse(json) as StoredCve, json, epss };
   }
 }
 
@@ -73,7 +71,10 @@ export function fixedCves(records: (CveRow & { logo?: string })[], asOf: string)
     close: (): void => {},
   };
   const logos = new Map(records.flatMap(({ id, logo }) => logo ? [[id, logo]] : []));
-  const rows = records.map((row) => ({ ...row, record: { ...row.record, logo: row.id } }));
+  const rows = records.map((row) => {
+    const record = { ...row.record, logo: row.id };
+    return { ...row, record, json: JSON.stringify(record) };
+  });
   const { columns, fingerprints, postings } = buildColumns(rows, { answers, logos, hasDetails: true });
   const stamp = Date.parse(asOf);
   const changedAt = buildRangeIndex(fingerprints.upstreamDates.map((date) => date < stamp ? date : stamp));

@@ -1,10 +1,11 @@
 /** An inverted index, from a term to the rows that have it. It stays on disk. */
-import { Buffer } from "node:buffer";
 import { FileWriter } from "../../io/mod.ts";
 import { DerivedFile } from "../derived_file.ts";
 import { Dictionary, DictionaryWriter } from "../products/dictionary.ts";
 import { toggleRows, wordCount } from "./bitset.ts";
 import type { StoredSet } from "./row_set.ts";
+import { TermTable } from "./term_table.ts";
+import type { TermVisitor } from "./terms.ts";
 
 /** A term that more than this share of the rows have is kept as a set, and any other as a list. */
 const COMMON_SHARE = 1 / 64;
@@ -17,52 +18,49 @@ export interface TermIndex {
   close(): void;
 }
 
+/** How many numbers are kept in one array. A single array would be there twice whenever it grew. */
+const CHUNK = 1 << 16;
+
 /** Gathers the terms of each item, as numbers: millions of them take four bytes each. */
 export class TermCollector {
-  readonly #numbers = new Map<string, number>();
+  readonly #table = new TermTable();
   /** By term: how many items have it, and the last that did. */
   readonly #counts: number[] = [];
   readonly #lastItems: number[] = [];
   /** Each item's terms, one item after another, and where each item starts. */
-  #terms = new Uint32Array(1024);
+  readonly #chunks: Uint32Array[] = [];
   readonly #starts = [0];
+  #total = 0;
 
-  /** Adds the next item. */
-  add(terms: string[]): void {
+  /** Gives a term to the current item. */
+  readonly add: TermVisitor = (text, start, end) => {
+    const number = this.#table.numberOf(text, start, end);
     const item = this.#starts.length;
-    let end = this.#starts.at(-1)!;
-    if (end + terms.length > this.#terms.length) {
-      const old = this.#terms;
-      (this.#terms = new Uint32Array(Math.ceil(1.5 * (end + terms.length)))).set(old);
-    }
-    for (const term of terms) {
-      const number = this.#numbers.get(term) ?? this.#addTerm(term);
-      if (this.#lastItems[number] === item) continue;
-      this.#lastItems[number] = item;
-      this.#counts[number]!++;
-      this.#terms[end++] = number;
-    }
-    this.#starts.push(end);
+    if (this.#lastItems[number] === item) return;
+    this.#lastItems[number] = item;
+    this.#counts[number] = (this.#counts[number] ?? 0) + 1;
+    if (this.#total % CHUNK === 0) this.#chunks.push(new Uint32Array(CHUNK));
+    this.#chunks[this.#chunks.length - 1]![this.#total++ % CHUNK] = number;
+  };
+
+  endItem(): void {
+    this.#starts.push(this.#total);
   }
 
-  /** `order` gives each row's item. */
+  /** `order` gives each row's item. It can be called once. */
   *postings(order: Uint32Array): Postings {
     let total = 0;
     const ends = Uint32Array.from(this.#counts, (count) => (total += count) - count);
     const rows = new Uint32Array(total);
     order.forEach((item, row) => {
-      for (let at = this.#starts[item]!; at < this.#starts[item + 1]!; at++) rows[ends[this.#terms[at]!]!++] = row;
+      for (let at = this.#starts[item]!; at < this.#starts[item + 1]!; at++) {
+        rows[ends[this.#chunks[Math.floor(at / CHUNK)]![at % CHUNK]!]!++] = row;
+      }
     });
-    for (const [term, number] of this.#numbers) {
-      yield [term, rows.subarray(ends[number]! - this.#counts[number]!, ends[number])];
+    this.#chunks.length = 0;
+    for (const [number, end] of ends.entries()) {
+      yield [this.#table.term(number), rows.subarray(end - this.#counts[number]!, end)];
     }
-  }
-
-  #addTerm(term: string): number {
-    // A copy, since a word keeps alive the text that it was cut from.
-    this.#numbers.set(Buffer.from(term).toString(), this.#counts.length);
-    this.#lastItems.push(0);
-    return this.#counts.push(0) - 1;
   }
 }
 

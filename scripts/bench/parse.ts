@@ -10,7 +10,6 @@ import { parse as parseCsv } from "csv-parse/sync";
 import { FAILSAFE_SCHEMA, loadAll as parseYaml } from "js-yaml";
 import { SaxesParser } from "saxes";
 import { parse as parseToml } from "smol-toml";
-import { tryParseJson } from "../../src/base/mod.ts";
 import {
   COMPRESSED_ENDING,
   type Content,
@@ -54,6 +53,15 @@ function whole(content: Content): Promise<Buffer> | Buffer {
   return content instanceof Buffer ? content : readAtMost(content, Infinity, () => new Error("It is too large."));
 }
 
+/** Without the guards of a build. Undefined for what is not JSON, such as JSON Lines. */
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
 function parse(name: string, text: string): unknown {
   if (/\.ya?ml$/.test(name)) return parseYaml(text, null, { schema: FAILSAFE_SCHEMA, json: true });
   if (name.endsWith(".toml")) return parseToml(text);
@@ -62,6 +70,6 @@ function parse(name: string, text: string): unknown {
     if (!text.includes('"')) return text.split("\n").map((line) => line.split(","));
     return parseCsv(text, { relax_quotes: true, relax_column_count: true });
   }
-  if (/^\s*[{[]/.test(text)) return tryParseJson(text) ?? text.split("\n").map(tryParseJson);
+  if (/^\s*[{[]/.test(text)) return parseJson(text) ?? text.split("\n").map(parseJson);
   return text.split("\n");
 }

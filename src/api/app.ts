@@ -58,14 +58,16 @@ interface ServeOptions {
 /** An Oak application for a table of routes and their OpenAPI document. The first route that matches answers. */
 export function serveRoutes(routes: Route[], options: ServeOptions): Handler {
   const guard = new Guard(options.keyring);
-  const router = new Router<State>();
+  // A router tries every path that it has, so lookups, which must be fast, have one of their own.
+  const [lookups, router] = [new Router<State>(), new Router<State>()];
   for (const route of [...routes, openApiRoute(routes)]) {
-    router.add(route.method, route.path, guard.middleware(route, answer(route, options.answers)));
+    const own = route.method === "GET" && route.costsCredit ? lookups : router;
+    own.add(route.method, route.path, guard.middleware(route, answer(route, options.answers)));
   }
   for (const [path, probe] of Object.entries(options.probes)) {
     router.get(path, ({ state }) => Object.assign(state, { label: path, reply: probe() }));
   }
-  const chain = [respond(options), router.routes(), consoleFiles, unmatched(guard)];
+  const chain = [respond(options), lookups.routes(), router.routes(), consoleFiles, unmatched(guard)];
   const app = new Application<State>({ contextState: "empty", logErrors: false });
   return oakHandler(app.use(...chain as [OakMiddleware<State>]));
 }

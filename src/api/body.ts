@@ -3,6 +3,7 @@ import type { Buffer } from "node:buffer";
 import { Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { readAtMost, through } from "../io/mod.ts";
+import { freeBytes } from "../platform/mod.ts";
 import { MemoryBudget, type Share } from "./budget.ts";
 import { JobQueue } from "./queue.ts";
 import { Refused } from "./reply.ts";
@@ -19,7 +20,7 @@ export const SMALL_BODY_BYTES = MIB / 2;
 /** How long the rest of a body that is too large is read and thrown away. */
 const DISCARD_MS = 500;
 
-/** A body in memory. Disposing of it gives its share of the budget back. */
+/** A body in memory. Disposing of it frees the bytes, and gives their share of the budget back. */
 export interface Body extends Disposable {
   bytes: Buffer;
 }
@@ -48,7 +49,7 @@ export class BodyReader {
     const bytes = await this.#unpacking.run(() => unpack(body.bytes)).finally(body[Symbol.dispose]);
     const share = this.#shareFor(call, bytes.length);
     share.resize(bytes.length);
-    return { bytes, [Symbol.dispose]: () => share.resize(0) };
+    return bodyOf(bytes, share);
   }
 
   /** A body of unknown size, NaN, counts as large. */
@@ -70,8 +71,7 @@ export class BodyReader {
     try {
       if (declared > maxBytes) throw tooLarge(maxBytes);
       const chunks = counted(arriving(request, this.timeoutMs), share);
-      const bytes = await readAtMost(chunks, maxBytes, () => tooLarge(maxBytes));
-      return { bytes, [Symbol.dispose]: () => share.resize(0) };
+      return bodyOf(await readAtMost(chunks, maxBytes, () => tooLarge(maxBytes)), share);
     } catch (error) {
       share.resize(0);
       // Many clients read no answer until they have sent everything, and would see only a broken connection.
@@ -81,6 +81,17 @@ export class BodyReader {
       throw error;
     }
   }
+}
+
+function bodyOf(bytes: Buffer, share: Share): Body {
+  return {
+    bytes,
+    [Symbol.dispose](): void {
+      // It has waited in a queue, and would now wait long for a collection of old garbage.
+      freeBytes(bytes as Buffer<ArrayBuffer>);
+      share.resize(0);
+    },
+  };
 }
 
 function encodingOf(request: Request): string {

@@ -62,7 +62,8 @@ function presentedKey(request: Request, route: Access): string | undefined {
   const apiKey = route.takesApiKeyHeader && request.headers.get("x-api-key");
   if (apiKey) return apiKey;
   const header = request.headers.get("authorization") ?? "";
-  const [, scheme = "", credentials = ""] = /^(\S+)\s+(.+)$/.exec(header) ?? [];
+  const gap = Math.max(0, header.search(/\s/));
+  const [scheme, credentials] = [header.slice(0, gap), header.slice(gap).trim()];
   if (scheme.toLowerCase() === "bearer") return credentials;
   if (!route.takesBasic || scheme.toLowerCase() !== "basic") return undefined;
   const pair = Buffer.from(credentials, "base64").toString();

@@ -1,6 +1,6 @@
 /** The outermost middleware: it turns whatever came of a request into the response, a metric and a log line. */
 import { randomBytes } from "node:crypto";
-import { freeBytes } from "../platform/mod.ts";
+import { collectYoungGarbageSoon, freeBytes } from "../platform/mod.ts";
 import type { ServerLog } from "./log.ts";
 import type { Metrics } from "./metrics.ts";
 import { type Context, type Middleware, respondWith, sourceOf } from "./oak.ts";
@@ -37,6 +37,7 @@ export function respond({ metrics, log }: { metrics: Metrics; log: ServerLog }):
     respondWith(context, new Response(body as Exclude<typeof body, unknown[]>, { status, headers }));
     // A response has its own copy of the bytes.
     if (body instanceof Uint8Array) freeBytes(body);
+    collectYoungGarbageSoon();
 
     const ms = performance.now() - startedAt;
     metrics.meter(route).record(status, ms);

@@ -9,6 +9,8 @@ import { allowListPath, type Install, pathOf, readAllowList, staleAt } from "../
 import type { Served } from "./appliance.ts";
 import { DamageWatch } from "./damage_watch.ts";
 
+const WARNINGS_REUSED_MS = 100;
+
 interface Current {
   install: Install;
   served: Served;
@@ -53,7 +55,7 @@ export class Live {
       const ips = await this.#view(dataset);
       const watch = await DamageWatch.start(this.dataDir, install);
       // No await from here on: no request may get the old data after the stamp's time.
-      const warnings = (): Promise<Warning[]> => this.warningsAbout(install);
+      const warnings = reusedBriefly(() => this.warningsAbout(install));
       const served = serve(install, { dataset, hold, ips, warnings, changes: stamp(Date.now()) });
       this.#replace({ install, served, watch, allowListVersion, release });
     } catch (error) {
@@ -118,6 +120,16 @@ function serve(
     staleAt: staleAt(manifest),
     warnings,
     hold,
+  };
+}
+
+/** The warnings come from several files, which a run of scans need not each read again. */
+function reusedBriefly(read: Served["warnings"]): Served["warnings"] {
+  let last: { at: number; warnings: Promise<Warning[]> } | undefined;
+  return () => {
+    const at = performance.now();
+    if (!last || at - last.at > WARNINGS_REUSED_MS) last = { at, warnings: read() };
+    return last.warnings;
   };
 }
 

@@ -14,9 +14,12 @@ export const dpkg: Scheme<string> = keyedScheme("dpkg", (text) => {
 
 /** A part alternates text and numbers. In the text a tilde sorts first, then the end, then letters, then the rest. */
 function partKey(part: string): string {
+  // Text and digits in turn, with text at both ends.
+  const pieces = part.replace(/[^a-z\d]/gi, punctuationKey).split(/(\d+)/);
   let key = "";
-  for (const [pair, text = "", digits = ""] of part.matchAll(/(\D*)(\d*)/g)) {
-    if (pair !== "") key += text.replace(/[^a-z]/gi, punctuationKey) + END + numberKey(digits);
+  for (let at = 0; at < pieces.length; at += 2) {
+    const text = pieces[at]!, digits = pieces[at + 1] ?? "";
+    if (text !== "" || digits !== "") key += text + END + numberKey(digits);
   }
   return key + END;
 }

@@ -26,8 +26,10 @@ export function isSmallText(bytes: Uint8Array): boolean {
 }
 
 /** An inventory with at least one package. What is wrong with the file is a RedoubtError, in the words of `scan`. */
-export function readUpload(bytes: Uint8Array, options: UploadOptions): Promise<Inventory> {
-  return isSmallText(bytes) ? readHere(bytes, options) : readInChild(bytes, options);
+export async function readUpload(bytes: Uint8Array, options: UploadOptions): Promise<Inventory> {
+  if (!isSmallText(bytes)) return await readInChild(bytes, options);
+  // A copy, because a name that was cut from the file would keep all of it in memory for as long as the name is cached.
+  return JSON.parse(JSON.stringify(await readHere(bytes, options)));
 }
 
 async function readHere(bytes: Uint8Array, { maxComponents, ...options }: UploadOptions): Promise<Inventory> {

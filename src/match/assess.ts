@@ -2,7 +2,8 @@ import type { Package, UncheckedCause, Verdict, Warning } from "../model/mod.ts"
 import { aliasesOf } from "./aliases.ts";
 import { assuming, isUnchecked, type MatchContext } from "./candidate.ts";
 import { identify } from "./identify.ts";
-import { eitherOf, flawsOnlyIn, judge, type Judgement } from "./judge.ts";
+import { eitherOf, flawsOnlyIn, type Judgement } from "./judge.ts";
+import { judgeOnce } from "./judge_once.ts";
 import { withSideJudgements } from "./side_judgements.ts";
 import { withVersionInName } from "./vendor_version.ts";
 
@@ -42,7 +43,7 @@ function assessVersion(pkg: Package, context: MatchContext, { isOther = false } 
   const { candidates, unconfirmed = [], warnings = [] } = identity;
   const judged = isOther ? candidates.map((each) => assuming(each, { code: "other_version", version })) : candidates;
   return {
-    ...withSideJudgements(judge(judged, context.publishedAt), identity),
+    ...withSideJudgements(judgeOnce(judged, context), identity),
     unconfirmed: unconfirmed.length > 0 ? flawsOnlyIn(unconfirmed, candidates) : [],
     incomplete: identity.incomplete,
     warnings,

@@ -3,13 +3,22 @@ import { type Candidate, nameOf } from "./candidate.ts";
 import { type Hit, isUnbounded } from "./claims.ts";
 import type { RankedRule } from "./rules.ts";
 
+let last = { key: "", space: "", name: "", lacksVendor: false };
+
+/** A product's findings are written one after another. */
+function namesIn(key: string): typeof last {
+  if (key === last.key) return last;
+  const [space = "", vendor, product] = key.split("|");
+  return last = { key, space, name: nameOf({ key }), lacksVendor: product !== undefined && vendor === "" };
+}
+
 /** What `rule` says of a flaw, and on which name and version. `hit` is given where it calls that version affected. */
 export function evidenceOf(
   flaw: string,
   { rule, candidate, hit }: { rule: RankedRule; candidate: Candidate; hit?: Hit },
 ): Evidence {
   const { claim, id } = rule;
-  const [space = "", vendor, product] = candidate.key.split("|");
+  const { space, name, lacksVendor } = namesIn(candidate.key);
   const isDistro = kindOfSource(claim.source) === "distro";
   const assumptions: Assumption[] = [...candidate.assumptions];
   const assume = (assumption: Assumption | false | undefined): void =>
@@ -21,11 +30,11 @@ export function evidenceOf(
     assume(hit.assumption ?? (!isMeant && hit.range && isUnbounded(hit.range) && { code: "no_bounds" }));
     assume(claim.platforms && { code: "platforms", platforms: claim.platforms });
     assume(!!claim.edition && claim.edition !== candidate.edition && { code: "edition", edition: claim.edition });
-    assume(product !== undefined && vendor === "" && { code: "no_vendor_in_record" });
+    assume(lacksVendor && { code: "no_vendor_in_record" });
   }
   return {
     source: isDistro ? space : claim.source,
-    name: nameOf(candidate),
+    name,
     version: candidate.version,
     range: hit?.range,
     advisory: claim.advisory ?? (id === flaw ? undefined : id),

@@ -7,18 +7,19 @@ import {
   type Finding,
   type RowIdentity,
   type VersionRange,
+  type Vulnerability,
 } from "../model/mod.ts";
 import { withIdentity } from "./identities.ts";
 
-/** The scan's cache gives one `Evidence` for one flaw of one slug and version, so that stands for the whole row. */
-const texts = new WeakMap<Evidence, string>();
+/** The scan's cache gives one `Vulnerability` for each flaw of a slug and version, so that stands for the whole row. */
+const texts = new WeakMap<Vulnerability, string>();
 
 /** The JSON of {@link findingRow}. Most rows of a fleet's answers are written only once. */
 export function findingJson(finding: Finding, identity: RowIdentity): string {
-  let text = texts.get(finding.evidence);
+  let text = texts.get(finding.vulnerability);
   if (text === undefined) {
     const { slug, version } = identity;
-    texts.set(finding.evidence, text = JSON.stringify(findingRow(finding, { slug, version })));
+    texts.set(finding.vulnerability, text = JSON.stringify(findingRow(finding, { slug, version })));
   }
   if (!(identity.package ?? identity.hosts ?? identity.locations)) return text;
   return `${text.slice(0, -1)},${JSON.stringify(withIdentity({}, identity)).slice(1)}`;

@@ -39,9 +39,10 @@ export function packageScanner(dataset: Dataset, scanContext: ScanContext): (pkg
     const entry = byText.get(key) ?? { context };
     byPackage.set(pkg, entry);
     if (entry.result) return entry.result;
-    // A copy is judged, because a name that was cut from a large upload would keep all of that in memory.
-    const copy = JSON.parse(JSON.stringify({ ...pkg, bomRefs: [], locations: [], hosts: [], listed }));
-    const result = scanPackage(copy, scanContext), size = sizeOf(result, key);
+    // The findings keep their package in memory, and its places may be many.
+    const hasPlaces = pkg.bomRefs.length + pkg.locations.length + pkg.hosts.length > 0;
+    const bare = hasPlaces ? { ...pkg, bomRefs: [], locations: [], hosts: [], listed } : pkg;
+    const result = scanPackage(bare, scanContext), size = sizeOf(result, key);
     if (size <= MAX_SIZE) byText.set(key, Object.assign(entry, { result }), { size });
     return result;
   };

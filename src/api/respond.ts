@@ -1,6 +1,6 @@
 /** The outermost middleware: it turns whatever came of a request into the response, a metric and a log line. */
 import { randomBytes } from "node:crypto";
-import { collectYoungGarbageSoon, freeBytes } from "../platform/mod.ts";
+import { collectYoungGarbage, freeBytes } from "../platform/mod.ts";
 import type { ServerLog } from "./log.ts";
 import type { Metrics } from "./metrics.ts";
 import { type Context, type Middleware, respondWith, sourceOf } from "./oak.ts";
@@ -11,6 +11,9 @@ import type { Call } from "./route.ts";
 export const UNMATCHED = "unmatched";
 
 const MAX_URL_LENGTH = 4096;
+
+/** Each collection costs most of a millisecond. */
+const COLLECTION_DELAY_MS = 50;
 
 /** Any other method is logged as OTHER, since it is a client's text. */
 const METHODS = new Set(["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]);
@@ -37,7 +40,7 @@ export function respond({ metrics, log }: { metrics: Metrics; log: ServerLog }):
     respondWith(context, new Response(body as Exclude<typeof body, unknown[]>, { status, headers }));
     // A response has its own copy of the bytes.
     if (body instanceof Uint8Array) freeBytes(body);
-    collectYoungGarbageSoon();
+    collectSoon();
 
     const ms = performance.now() - startedAt;
     metrics.meter(route).record(status, ms);
@@ -47,6 +50,18 @@ export function respond({ metrics, log }: { metrics: Metrics; log: ServerLog }):
     const address = status >= 400 && status !== 404 ? request.ip : undefined;
     log.request({ id, method, route, status, ms, keyId: call?.account.record.id, code, address }, now);
   };
+}
+
+let isCollectionDue = false;
+
+/** Bun lets garbage grow in step with the indexes, so a run of requests would double the server's memory. */
+function collectSoon(): void {
+  if (isCollectionDue) return;
+  isCollectionDue = true;
+  setTimeout(() => {
+    isCollectionDue = false;
+    collectYoungGarbage();
+  }, COLLECTION_DELAY_MS);
 }
 
 /** It is no middleware of its own, since each of those costs a lookup a few percent of its rate. */

@@ -36,21 +36,9 @@ export function collectGarbage(): void {
   else (globalThis as { gc?: () => void }).gc?.();
 }
 
-/** Each collection costs most of a millisecond. */
-const COLLECTION_DELAY_MS = 50;
-let isCollectionDue = false;
-
-/**
- * Has the newest garbage collected shortly. Only Bun needs asking: it lets garbage grow in step with the indexes, so a
- * run of requests would double a server's memory.
- */
-export function collectYoungGarbageSoon(): void {
-  if (!bun || isCollectionDue) return;
-  isCollectionDue = true;
-  setTimeout(() => {
-    isCollectionDue = false;
-    bun!.gc(false);
-  }, COLLECTION_DELAY_MS);
+/** Asks for a collection of the newest garbage, without waiting for it. Only Bun needs asking. */
+export function collectYoungGarbage(): void {
+  bun?.gc(false);
 }
 
 /** Smaller arrays are cheap to collect, and may be slices of a pool. */

@@ -20,21 +20,12 @@ import { measureSearch, measureThroughput } from "./throughput.ts";
 import { makeWorkloads } from "./workloads.ts";
 
 const PARTS = ["full", "tenth", "scan", "collect", "real"];
+const FURTHER_PARTS = ["release", "fleet", "checksums", "advisories", "build", "soak"];
 const SOAK_SECONDS = 600;
 
 const command = new Command("npm run bench --")
   .addArgument(
-    new Argument("[part...]", "what to measure").choices([
-      ...PARTS,
-      "release",
-      "fleet",
-      "checksums",
-      "advisories",
-      "build",
-    ])
-      .default(
-        PARTS,
-      ),
+    new Argument("[part...]", "what to measure").choices([...PARTS, ...FURTHER_PARTS]).default(PARTS),
   )
   .option(
     "--work <dir>",
@@ -44,11 +35,12 @@ const command = new Command("npm run bench --")
   .option("--seconds <n>", "the length of each round of load", Number, 1)
   .option("--peer <path>", "the osv-scanner program", "osv-scanner")
   .option("--released <path>", "the executable of an earlier release, for the parts named release and fleet")
-  .option("--stress", "after the real part, try the limits and soak for ten minutes")
+  .option("--stress", "after the real part, try the limits")
+  .option("--month", "after the fleet part, bring its systems 30 snapshots")
   .option("--keep", "keep each part's snapshots and data directory")
   .parse();
-const { work, seconds, peer, released, keep, stress: withStress } = command.opts<
-  { work: string; seconds: number; peer: string; released?: string; keep?: boolean; stress?: boolean }
+const { work, seconds, peer, released, keep, stress, month = false } = command.opts<
+  { work: string; seconds: number; peer: string; released?: string; keep?: boolean; stress?: boolean; month?: boolean }
 >();
 const parts = command.processedArgs[0] as string[];
 if (parts.some((part) => ["release", "fleet"].includes(part)) && !released) {
@@ -80,19 +72,11 @@ async function measureSet(set: string, site: Site): Promise<void> {
   }
 }
 
-async function stress(site: Site): Promise<void> {
-  await site.redoubt("snapshot", "rollback", "--data", site.data);
-  await measureLimits(site);
-  heading("A soak of ten minutes, on the real data");
-  await soak(site, SOAK_SECONDS);
-}
-
 await runScript(async () => {
   console.log(`${cpus().length} cores of ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB`);
   for (const part of parts) {
     const site = await Site.create(join(work, part), executable);
     if (part === "scan") {
-      heading("1,000 real components, beside osv-scanner");
       await measureScan(site, peer);
     } else if (part === "collect") {
       await measureCollect(executable.redoubt, site.dir);
@@ -100,19 +84,22 @@ await runScript(async () => {
       heading("The full set, beside the released executable");
       await measureAgainstRelease(site, { released: released!, work, seconds });
     } else if (part === "fleet") {
-      await measureFleet(site, { released: released!, work });
+      await measureFleet(site, { released: released!, work, month });
     } else if (part === "advisories") {
       heading("200,000 reports of malware and 10,000 VEX documents, beside a quarter of each");
       await measureAdvisories(site, work);
     } else if (part === "build") {
       heading("All the sources, beside only decompressing and parsing them");
       await measureAllSources(site);
+    } else if (part === "soak") {
+      heading("A soak of ten minutes");
+      await soak(site, SOAK_SECONDS);
     } else if (part === "checksums") {
       heading("The full set, beside a build that does not check what it reads");
       await measureChecksums(site, { work, seconds });
     } else {
       await measureSet(part, site);
-      if (part === "real" && withStress) await stress(site);
+      if (part === "real" && stress) await site.rollBack().then(() => measureLimits(site));
     }
     if (!keep) rmSync(site.dir, { recursive: true });
   }

@@ -1,5 +1,5 @@
 /** The programs and the data that a measurement works on. */
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
 import { DENO_RUN } from "../../src/platform/self.ts";
@@ -111,6 +111,14 @@ export class Site {
   import(sequence: number, server?: Server): Promise<Finished> {
     const args = ["snapshot", "import", this.snapshot(sequence), "--data", this.data];
     return run([...this.programs.redoubt, ...args], { beside: server && [server.pid] });
+  }
+
+  rollBack(): Promise<Finished> {
+    return this.redoubt("snapshot", "rollback", "--data", this.data);
+  }
+
+  databaseMib(): number {
+    return statSync(join(this.data, "systems.db")).size / 2 ** 20;
   }
 
   serve({ redoubt } = this.programs): Promise<Server> {

@@ -181,19 +181,27 @@ function impliedVersion(
 }
 
 function fixesIn(rows: ProductRows): string[] {
-  return rows.flatMap(([, claims]) => claims.flatMap(({ ranges = [] }) => ranges.flatMap(({ fixed }) => fixed ?? [])));
+  const fixes: string[] = [];
+  for (const [, claims] of rows) {
+    for (const { ranges = [] } of claims) for (const { fixed } of ranges) if (fixed) fixes.push(fixed);
+  }
+  return fixes;
 }
+
+/** Few packages have an epoch, and each version that is scanned asks. */
+const haveEpochs = new WeakMap<ProductRows, boolean>();
 
 /**
  * Some tools drop a Debian version's epoch, and it then looks older than any fix. Where the release's fixes have that very
  * upstream version only under one epoch, it is given back.
  */
 export function withDroppedEpoch(candidate: Candidate): Candidate {
+  const { rows } = candidate;
+  if (!haveEpochs.has(rows)) haveEpochs.set(rows, fixesIn(rows).some((fix) => fix.includes(":")));
+  if (!haveEpochs.get(rows)) return candidate;
   const { epoch, upstream } = partsOf(candidate.version);
   if (epoch !== "") return candidate;
-  const same = fixesIn(candidate.rows).filter((fix) => fix.includes(upstream)).map(partsOf).filter((fix) =>
-    fix.upstream === upstream
-  );
+  const same = fixesIn(rows).map(partsOf).filter((fix) => fix.upstream === upstream);
   const [dropped, other] = new Set(same.map((fix) => fix.epoch));
   if (!dropped || other !== undefined) return candidate;
   return {

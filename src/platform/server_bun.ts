@@ -42,7 +42,7 @@ function withWholeUrl(request: Request): Request {
 /**
  * `server.reload` ignores `tls`, and handing the port to a second server drops the connections queued on the first.
  * Bun's `node:https` can swap the certificate of the server beneath it, so ours is lent to one. This leans on a detail
- * of the pinned Bun, which the renewal test holds to account.
+ * of the pinned Bun, which the renewal test checks.
  */
 function swapCertificate(server: BunServer, tls: TlsFiles): void {
   // Loaded here, since importing it would slow the start of every command.

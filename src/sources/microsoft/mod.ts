@@ -50,7 +50,7 @@ const cvrf: SourceFormat = {
   },
 };
 
-/** The API's list of documents. The calendar says as much. */
+/** The API's list of documents is not needed: there is one for each month. */
 const index: SourceFormat = {
   source: MSRC,
   detect: ({ head }) => /^\s*\{\s*"@odata\.context"\s*:\s*"[^"]*#Updates"/.test(head),

@@ -2,7 +2,8 @@
 import { isVendorScheme, type Scheme } from "../versions/mod.ts";
 import { atVersion, type Conviction, fixOf, MAX_STEPS } from "./fixes.ts";
 import { installedVersion, sharedParts } from "./installed.ts";
-import { decideInTime, type Timeline } from "./later_releases.ts";
+import { decideInTime } from "./later_releases.ts";
+import type { Timeline } from "./timeline.ts";
 import type { RulesByFlaw } from "./rules.ts";
 
 /** A distribution's every version is a release, and its branch is the distribution's. */

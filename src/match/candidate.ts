@@ -2,8 +2,8 @@ import type { ProductIndex, ProductRows } from "../dataset/mod.ts";
 import type { Assumption, Package, UncheckedCause, Warning } from "../model/mod.ts";
 import type { Scheme } from "../versions/mod.ts";
 import type { Rule } from "./claims.ts";
-import type { PublishedAt } from "./later_releases.ts";
 import type { ReleaseHints } from "./release.ts";
+import type { PublishedAt } from "./timeline.ts";
 
 /** What a matcher may consult besides the package. */
 export interface MatchContext {

@@ -7,7 +7,8 @@ import type { VersionOf } from "./decide.ts";
 import { evidenceOf, searched } from "./evidence.ts";
 import { fixOf } from "./fixes.ts";
 import { installedVersion } from "./installed.ts";
-import { decideInTime, type PublishedAt } from "./later_releases.ts";
+import { decideInTime } from "./later_releases.ts";
+import type { PublishedAt } from "./timeline.ts";
 import { type RankedRule, type RulesByFlaw, rulesOf, rulesOfProduct } from "./rules.ts";
 
 export interface Judgement {

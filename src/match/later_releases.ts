@@ -5,44 +5,28 @@
 import { cveYear } from "../model/mod.ts";
 import type { VendorScheme } from "../versions/mod.ts";
 import { decide, type Decision, type VersionOf } from "./decide.ts";
-import { branchLength, type Installed } from "./installed.ts";
-import type { RankedRule, RulesByFlaw } from "./rules.ts";
-import { endOf, isUnbounded } from "./spans.ts";
+import { isOnEndedBranch } from "./ended_branches.ts";
+import type { Installed } from "./installed.ts";
+import type { RankedRule } from "./rules.ts";
+import { isUnbounded } from "./spans.ts";
+import { type End, endsOf, type Timeline } from "./timeline.ts";
 
+const DAY_MS = 86_400_000;
 /** A few flaws are listed some weeks before every branch has its fix. */
-const MARGIN_MS = 90 * 86_400_000;
+const MARGIN_MS = 90 * DAY_MS;
+/** A version that a flaw only affects may be much older than that flaw, which a fix is not. */
+const AFFECTED_MARGIN_MS = 365 * DAY_MS;
 /** "Every version" means those of the record's day, and says nothing of one that is this much younger. */
 const STALE_YEARS = 5;
 
-/** When a CVE was published, in milliseconds. NaN if that is unknown. */
-export type PublishedAt = (id: string) => number;
-
-/** The end of a range, or a listed version. */
-interface End {
-  value: string;
-  /** It is itself affected, so only what is above it is a later release. */
-  isAffected: boolean;
-  /** The series that it is compared within: its branch, and its whole numbering if it is its flaw's highest. */
-  series: string[];
-  published: number;
-  year: number;
-  /** Its first number. */
-  major: number;
+interface Day {
+  date: string;
+  /** A later release is called clear, which takes more evidence than to call it undecided. */
+  clears?: true;
 }
 
-interface History {
-  ends: End[];
-  /** By a day: for each series, the first version that is known to be later. */
-  firsts: Map<string, Map<string, End>>;
-}
-
-const histories = new WeakMap<RulesByFlaw, Map<VendorScheme, History>>();
-
-/** All of a product's flaws, and their dates. */
-export interface Timeline {
-  flaws: RulesByFlaw;
-  publishedAt?: PublishedAt;
-}
+/** For each list of ends, by a day: the first version of each numbering that is known to be later. */
+const firstsByDay = new WeakMap<End[], Map<string, Map<string, End>>>();
 
 /**
  * What the sources decide, unless they give no bound and the release is known to be much later. KEV lists a flaw only
@@ -50,78 +34,61 @@ export interface Timeline {
  */
 export function decideInTime(rules: RankedRule[], versionOf: VersionOf, timeline: Timeline): Decision {
   const decision = decide(rules, versionOf);
-  if (decision === "clear") return decision;
+  if (decision === "clear") return isOnEndedBranch(rules, versionOf, timeline) ? "undecided" : decision;
   const open =
     decision !== "undecided" && decision.rule.isRecord && decision.hit.range && isUnbounded(decision.hit.range)
       ? decision.rule
       : undefined;
   if (!open && decision !== "undecided") return decision;
-  const isAfter = (day: string, rule: RankedRule): boolean =>
-    isReleasedAfter(day, { rule, ...versionOf(rule) }, timeline);
-  if (rules.some((rule) => rule.claim.added && isAfter(rule.claim.added, rule))) return "clear";
+  const isAfter = (day: Day, rule: RankedRule): boolean => isReleasedAfter(day, { rule, ...versionOf(rule) }, timeline);
+  if (rules.some((rule) => rule.claim.added && isAfter({ date: rule.claim.added, clears: true }, rule))) return "clear";
   const year = open && cveYear(open.id);
-  return open && year && isAfter(`${year + STALE_YEARS}-01-01`, open) ? "undecided" : decision;
+  return open && year && isAfter({ date: `${year + STALE_YEARS}-01-01` }, open) ? "undecided" : decision;
 }
 
 function isReleasedAfter(
-  day: string,
+  day: Day,
   { rule, value, place }: Installed & { rule: RankedRule },
-  { flaws, publishedAt }: Timeline,
+  timeline: Timeline,
 ): boolean {
-  if (!publishedAt || !place) return false;
+  if (!place) return false;
   const scheme = rule.scheme as VendorScheme;
-  const byScheme = histories.get(flaws) ?? histories.set(flaws, new Map()).get(flaws)!;
-  const history = byScheme.get(scheme) ?? { ends: endsOf(flaws, scheme, publishedAt), firsts: new Map() };
-  const firsts = history.firsts.get(day) ?? firstsAfter(day, history.ends, scheme);
-  byScheme.set(scheme, history);
-  history.firsts.set(day, firsts);
-  return [place.numbering, branchOf(place.parts)].some((series) => {
-    const first = firsts.get(series);
-    return first !== undefined && scheme.compare(value as string, first.value) >= Number(first.isAffected);
-  });
+  const ends = endsOf(timeline, scheme);
+  const byDay = firstsByDay.get(ends) ?? firstsByDay.set(ends, new Map()).get(ends)!;
+  const key = day.date + (day.clears ? "!" : "");
+  const first = (byDay.get(key) ?? byDay.set(key, firstsAfter(day, ends, scheme)).get(key)!).get(place.numbering);
+  return first !== undefined && scheme.compare(value as string, first.value) >= Number(first.isAffected);
 }
 
-function branchOf(parts: string[]): string {
-  return parts.slice(0, branchLength(parts)).join(".");
-}
-
-function endsOf(flaws: RulesByFlaw, scheme: VendorScheme, publishedAt: PublishedAt): End[] {
-  return [...flaws].flatMap(([flaw, rules]) => {
-    const named = rules.filter((rule) => rule.scheme === scheme).flatMap(({ spans, singles }) => [
-      ...spans.filter(({ high, range }) => high && !range.through?.endsWith("*"))
-        .map((span) => ({ value: span.high as string, text: endOf(span), isAffected: !span.range.fixed })),
-      ...singles.slice(-1).map(({ value, text }) => ({ value: value as string, text, isAffected: true })),
-    ]).sort((a, b) => scheme.compare(b.value, a.value));
-    const dated = { published: publishedAt(flaw), year: cveYear(flaw) ?? 0 };
-    return named.map(({ value, text, isAffected }, position) => {
-      const parts = scheme.parts(text);
-      const series = [branchOf(parts), ...position === 0 ? [scheme.numbering(text, value)] : []];
-      return { value, isAffected, series, major: Number(parts[0]), ...dated };
-    });
-  });
-}
-
-/** A record may be written years after its fix, so only a version above all that were named by then counts. */
-function firstsAfter(day: string, ends: End[], scheme: VendorScheme): Map<string, End> {
-  const listed = Date.parse(day);
-  const known = new Map<string, string>();
-  const later = ends.filter(({ published, year }) => published > listed + MARGIN_MS && year >= parseInt(day));
+/**
+ * Only a flaw's highest end counts, and only above all that were named by then. A record may be written years after its
+ * fix, and an older branch may get later fixes without ever getting this one.
+ */
+function firstsAfter({ date, clears }: Day, ends: End[], scheme: VendorScheme): Map<string, End> {
+  const listed = Date.parse(date);
+  const tops = ends.filter(({ isHighest }) => isHighest);
+  const later = tops.filter(({ published, year }) => published > listed + MARGIN_MS && year >= parseInt(date));
   // A slip such as 201.1 among releases 9.x would hide every later release.
   const ceiling = 2 * later.reduce((highest, { major }) => Math.max(highest, major), 5);
-  for (
-    const { value, series } of ends.filter(({ published, major }) =>
-      published <= listed + MARGIN_MS && major <= ceiling
-    )
-  ) {
-    for (const name of series) if (scheme.compare(value, known.get(name) ?? "") > 0) known.set(name, value);
-  }
-  const firsts = new Map<string, End>();
-  for (const end of later) {
-    for (const name of end.series) {
-      const first = firsts.get(name);
-      const isLater = scheme.compare(end.value, known.get(name) ?? "") > 0;
-      if (isLater && (!first || scheme.compare(end.value, first.value) < 0)) firsts.set(name, end);
-    }
-  }
-  return firsts;
+  const highestBy = (time: number): Map<string, End> =>
+    new Map(tops.filter(({ published, major }) => published <= time && major <= ceiling).map(byNumbering));
+  // With no record from about that day, newer branches may have been out by then. The next records show which.
+  const resumed = tops.reduce(
+    (first, { published }) => published >= listed - MARGIN_MS ? Math.min(first, published) : first,
+    Infinity,
+  );
+  const since = Math.max(listed, resumed);
+  const [known, possible] = [highestBy(listed + MARGIN_MS), highestBy(since + MARGIN_MS)];
+  const isLater = ({ value, numbering, isAffected, published, major }: End): boolean => {
+    if (!clears) return scheme.compare(value, known.get(numbering)?.value ?? "") > 0;
+    const order = scheme.compare(value, possible.get(numbering)?.value ?? "");
+    // The next major release may have been out already, unnamed. The one after it was not.
+    if (major > (known.get(numbering)?.major ?? Infinity) + 1) return order >= 0;
+    return order > 0 && published > since + (isAffected ? AFFECTED_MARGIN_MS : MARGIN_MS);
+  };
+  return new Map(later.filter(isLater).reverse().map(byNumbering));
+}
+
+function byNumbering(end: End): [string, End] {
+  return [end.numbering, end];
 }

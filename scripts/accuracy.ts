@@ -9,7 +9,7 @@ import { buildPayload } from "../src/builder/mod.ts";
 import { type Dataset, deriveIndexes, openDataset } from "../src/dataset/mod.ts";
 import { readInventory } from "../src/inventory/mod.ts";
 import { scanInventory } from "./accuracy/scan.ts";
-import { type Agreement, checkCases, checkEcosystems } from "./accuracy/answers.ts";
+import { type Agreement, checkCases, checkEcosystems, peersFiles } from "./accuracy/answers.ts";
 import { takeCensus } from "./accuracy/census.ts";
 import { checkDebian } from "./accuracy/debian.ts";
 import { takeDistributionCensus } from "./accuracy/distributions.ts";
@@ -49,10 +49,12 @@ const UPSTREAM_CHECKS: Record<string, Check> = {
   reported: table("reported.tsv"),
   files: table("files/expected.tsv"),
   async ecosystems(dataset, data): Promise<void> {
-    const { all, onSameData } = await checkEcosystems(dataset, data);
-    printAgreement("Ecosystems, against osv-scanner", all);
-    const counts = `${onSameData.extra.length} extra, precision ${percent(onSameData.precision)}`;
-    print(`Ecosystems, on the advisories that osv-scanner read: ${counts}`);
+    printAgreement("Ecosystems from all sources, against osv-scanner", await checkEcosystems(dataset, data));
+  },
+  async "same-files"(_, data): Promise<void> {
+    const dataset = await datasetIn(join(dir, "same-files"), peersFiles(data));
+    printAgreement("Ecosystems from only its own files, against osv-scanner", await checkEcosystems(dataset, data));
+    dataset.close();
   },
   async census(dataset, data): Promise<void> {
     const census = await takeCensus(dataset, data);
@@ -118,7 +120,7 @@ async function datasetIn(dir: string, paths: string[]): Promise<Dataset> {
   };
   mkdirSync(dir, { recursive: true });
   await make(payload, () => {
-    process.stderr.write("Building the reference data, which takes a minute or two.\n");
+    process.stderr.write("Building the reference data, which can take a minute or two.\n");
     return buildPayload(unfinished, { paths, workDir: dir });
   });
   await make(indexes, () => {

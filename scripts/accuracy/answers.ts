@@ -1,8 +1,7 @@
 /** Compares scans with answers that were worked out without Redoubt. */
 import { readFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { parse } from "csv-parse/sync";
-import { unzipSync } from "fflate";
 import type { Dataset } from "../../src/dataset/mod.ts";
 import { scanComponents } from "./scan.ts";
 import type { Component, ScanResponse } from "../../src/model/mod.ts";
@@ -52,39 +51,18 @@ function holds(row: Row, { results, unchecked, warnings }: ScanResponse): boolea
     !warnings.some((warning) => warning.includes(row.cve_id));
 }
 
-/**
- * Every CVE of each package version, as osv-scanner reports them. For a package it read only that ecosystem's export,
- * so `onSameData` leaves out the extra findings that rest on any other file.
- */
-export async function checkEcosystems(
-  dataset: Dataset,
-  data: string,
-): Promise<Record<"all" | "onSameData", Agreement>> {
+/** Every CVE of each package version, as osv-scanner reports them. */
+export async function checkEcosystems(dataset: Dataset, data: string): Promise<Agreement> {
   const rows = readAnswers(data, "ecosystems.tsv");
   const { results } = await scanComponents(dataset, rows.map(componentOf));
-  const expected = new Set(
-    rows.flatMap((row) => row.cve_ids.split(",").filter(Boolean).map((id) => `${componentOf(row).slug} ${id}`)),
+  const expected = rows.flatMap((row) =>
+    row.cve_ids.split(",").filter(Boolean).map((id) => `${componentOf(row).slug} ${id}`)
   );
-  const exports = new Map(
-    [...new Set(rows.map(({ vendor }) => vendor))].map((name) => [name, idsInExport(data, name)]),
-  );
-  const lineOf = ({ slug, cve_id }: ScanResponse["results"][number]): string => `${slug} ${cve_id}`;
-  const comparable = results.filter((row) =>
-    expected.has(lineOf(row)) || exports.get(row.slug!.split(" ")[0]!)!.has(row.matched_by.advisory ?? "")
-  );
-  return {
-    all: agreementOf(expected, new Set(results.map(lineOf))),
-    onSameData: agreementOf(expected, new Set(comparable.map(lineOf))),
-  };
+  return agreementOf(new Set(expected), new Set(results.map(({ slug, cve_id }) => `${slug} ${cve_id}`)));
 }
 
-function idsInExport(data: string, ecosystem: string): Set<string> {
-  const ids = new Set<string>();
-  unzipSync(readFileSync(join(data, "upstream", "osv", `${ecosystem}.zip`)), {
-    filter({ name }): boolean {
-      ids.add(basename(name, ".json"));
-      return false;
-    },
-  });
-  return ids;
+/** The files that osv-scanner was given. */
+export function peersFiles(data: string): string[] {
+  const ecosystems = new Set(readAnswers(data, "ecosystems.tsv").map(({ vendor }) => vendor));
+  return [...ecosystems].map((name) => join(data, "upstream", "osv", `${name}.zip`));
 }

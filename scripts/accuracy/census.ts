@@ -43,7 +43,7 @@ interface Sample {
   component: Component;
 }
 
-const GROUPS = ["KEV's names", "CNAs' CPEs", "CNAs' names", "Fix versions"] as const;
+const GROUPS = ["KEV's names", "CNAs' CPEs", "Starts of ranges of builds", "CNAs' names", "Fix versions"] as const;
 type Group = typeof GROUPS[number];
 
 /** For each group, the samples by their outcome. */
@@ -63,13 +63,11 @@ function inRange(start: string, fix: string): string {
 }
 
 /** The first version that an entry calls affected in plain numbers: a listed one, or the start or last of a range. */
-function affectedIn({ versions = [] }: Entry): string | undefined {
+function affectedIn({ versions = [] }: Entry, pick = inRange): string | undefined {
   return versions.flatMap(({ status, version = "", lessThan, lessThanOrEqual = "", changes }) => {
     if (status !== "affected" || changes) return [];
     if (lessThan) {
-      return PLAIN.test(version) && PLAIN.test(lessThan) && isBelow(version, lessThan)
-        ? inRange(version, lessThan)
-        : [];
+      return PLAIN.test(version) && PLAIN.test(lessThan) && isBelow(version, lessThan) ? pick(version, lessThan) : [];
     }
     return [lessThanOrEqual || version].filter((text) => PLAIN.test(text));
   }).find((version) => versions.every(({ lessThan }) => lessThan !== version));
@@ -85,13 +83,13 @@ function fixIn({ versions = [] }: Entry): string | undefined {
 /** A record may name several products. KEV's is the one whose name is in KEV's or holds it, else the only one. */
 function entryNamed(entries: Entry[], { vendor, product }: { vendor: string; product: string }): Entry | undefined {
   const plain = (name = ""): string => name.toLowerCase().replace(/\(.*?\)|[^a-z0-9]/g, "") || "|";
-  const named = entries.filter(affectedIn).find((each) =>
+  const named = entries.filter((each) => affectedIn(each)).find((each) =>
     plain(product).includes(plain(each.product)) || plain(each.product).includes(plain(product))
   );
   const own = entries.filter((each) => plain(each.vendor).startsWith(plain(vendor)));
   return named ??
     (new Set(own.map((each) => plain(each.product))).size === 1 || /^Multiple/.test(product)
-      ? own.find(affectedIn)
+      ? own.find((each) => affectedIn(each))
       : undefined);
 }
 
@@ -106,26 +104,34 @@ async function draw(data: string): Promise<Record<Group, Map<string, Sample>>> {
       const earlier = samples[group].get(name);
       if (component.version && (!earlier || isBelow(earlier.cve, cve))) samples[group].set(name, { cve, component });
     };
-    const addCpe = (criteria: string, version: string | undefined): void => {
+    const addCpe = (criteria: string, entry: Entry): void => {
+      if (!criteria.startsWith("cpe:2.3:")) return;
       const [, , part, vendor = "", product = ""] = criteria.split(":");
-      const cpe = `cpe:2.3:${part}:${vendor}:${product}:${version}:*:*:*:*:*:*:*`;
-      if (criteria.startsWith("cpe:2.3:")) add("CNAs' CPEs", { vendor, product, version, cpe }, cpe);
+      const addAt = (group: Group, version: string | undefined): void => {
+        const cpe = `cpe:2.3:${part}:${vendor}:${product}:${version}:*:*:*:*:*:*:*`;
+        add(group, { vendor, product, version, cpe }, cpe);
+      };
+      const [version, start] = [affectedIn(entry), affectedIn(entry, (start) => start)];
+      addAt("CNAs' CPEs", version);
+      // A placeholder need not give a finding, but must not be clear either.
+      if (start !== version) addAt("Starts of ranges of builds", start);
     };
     if (state !== "PUBLISHED") return;
     for (const entry of cna.affected ?? []) {
       const { vendor = "", product = "", cpes = [] } = entry;
       const products = new Set(cpes.map((cpe) => cpe.split(":").slice(3, 5).join()));
-      if (products.size === 1) addCpe(cpes[0]!, affectedIn(entry));
+      if (products.size === 1) addCpe(cpes[0]!, entry);
       if (NO_NAME.test(vendor) || NO_NAME.test(product)) continue;
       add("CNAs' names", { vendor, product, version: affectedIn(entry) });
       add("Fix versions", { vendor, product, version: fixIn(entry) });
     }
     const matches = cna.cpeApplicability?.flatMap(({ nodes }) => nodes).flatMap(({ cpeMatch }) => cpeMatch) ?? [];
     for (const { vulnerable, criteria, versionStartIncluding: version, versionEndExcluding: lessThan } of matches) {
-      const affected = vulnerable && lessThan && affectedIn({ versions: [{ status: "affected", version, lessThan }] });
+      const entry = { versions: [{ status: "affected", version, lessThan }] };
+      const affected = vulnerable && lessThan && affectedIn(entry);
       // Microsoft may fix one flaw in two builds, one after the other.
       const isFix = matches.some((other) => other.criteria === criteria && other.versionEndExcluding === affected);
-      if (affected && !isFix) addCpe(criteria, affected);
+      if (affected && !isFix) addCpe(criteria, entry);
     }
     const { vendorProject: vendor, product } = kev.get(cve) ?? {};
     if (!vendor || !product) return;

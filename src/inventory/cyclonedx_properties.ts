@@ -12,6 +12,7 @@ const TEXTS = {
   source: "redoubt:source",
   source_version: "redoubt:source_version",
   module: "redoubt:module",
+  supplier: "redoubt:supplier",
   owner: "redoubt:owner",
 } as const;
 const LISTS = {

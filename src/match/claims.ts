@@ -2,7 +2,7 @@
 import { type Assumption, type Claim, isKnownClaim, type VersionRange } from "../model/mod.ts";
 import { isVendorScheme, type Scheme, withCpeUpdate } from "../versions/mod.ts";
 import { type Installed, UPDATE } from "./installed.ts";
-import { isFromRecord, mendedRanges, recordSpans } from "./record_reading.ts";
+import { belowSingleEnds, isFromRecord, mendedRanges, recordSpans } from "./record_reading.ts";
 import {
   isAfterListedFix,
   judgeRanges,
@@ -64,7 +64,7 @@ export function compileClaim(claim: Claim, { id, scheme, parse }: { id: string; 
     scheme,
     spans: isRecord ? recordSpans(spans, claim, scheme) : spans,
     except: spansOf(except),
-    unsure: spansOf(claim.unsure),
+    unsure: spansOf(claim.unsure ?? (isRecord ? belowSingleEnds(claim) : undefined)),
     singles: singles.length > 0 ? singles.sort((a, b) => scheme.compare(a.value, b.value)) : NONE,
     isUnderstood: isKnownClaim(claim),
     isRecord,

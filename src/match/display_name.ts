@@ -15,6 +15,12 @@ const NO_VENDOR = new Set(["", "na", "unknown", "none", "generic", "linux", "os"
 /** Words that end a name and tell which release or model it is, such as `2019`, `CU8`, `60F` and the `X` of `5516-X`. */
 const RELEASE_WORD =
   /^(?:\d+[a-z]{0,2}|\d\dh\d|(?:r|sp|cu|u)\d+|x|cumulative|update|service|pack|build|release|mui|series)$/;
+/** Words that end a name and tell in which form the product comes, such as `VM64`, `i5800`, `VPX` and `NPAPI`. */
+const FORM_WORD = /^(?:(?:i|vm)\d+|vm|ve|[mv]px|[np]papi|activex|browser|classic|oss|xi)$/;
+/** A model's series and number in one word, such as `SRX345`. */
+const MODEL = /^([a-z]{2,})\d{3,}[a-z]{0,2}$/;
+/** Adobe's installers end their names in the language. */
+const LANGUAGE = / - (?:English|Deutsch|Français|Español|Italiano|Nederlands|Português|Polski|Svenska|Japanese)$/;
 
 export interface Reading {
   /** Each a `nameKey`. */
@@ -32,7 +38,7 @@ export function isNoVendor(vendor: string): boolean {
 
 /** The words of a name without its brackets, architecture, language and dotted version. */
 export function plainWords(product: string): string[] {
-  const name = withoutAsides(product);
+  const name = withoutAsides(product).replace(LANGUAGE, "");
   const words = wordsOf(name.replace(PLATFORM, " ").replace(DOTTED_VERSION, " "));
   return words.length > 0 ? words : wordsOf(name);
 }
@@ -57,12 +63,14 @@ function read(product: string, vendors: ReadonlySet<string>): Reading[] {
   let year: string | undefined;
   while (words.length > 1) {
     const last = words.at(-1)!;
-    if (!EDITIONS.has(last) && last !== "edition" && !RELEASE_WORD.test(last)) break;
+    if (!EDITIONS.has(last) && last !== "edition" && !RELEASE_WORD.test(last) && !FORM_WORD.test(last)) break;
     edition ??= EDITIONS.get(last);
     year ??= /^20\d\d$/.exec(last)?.[0];
     words = words.slice(0, -1);
     readings.push({ names: nameKeys([words], vendors), edition, year });
   }
+  const series = MODEL.exec(words.at(-1) ?? "")?.[1];
+  if (series) readings.push({ names: nameKeys([[...words.slice(0, -1), series]], vendors) });
   // Tomcat's installer adds the name of its service, as in `Apache Tomcat 9.0 Tomcat9`.
   const [head = "", tail = ""] = withoutAsides(product).split(DOTTED_VERSION);
   const [before, after] = [wordsOf(head), wordsOf(tail.replace(PLATFORM, " "))];

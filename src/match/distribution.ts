@@ -3,14 +3,17 @@ import { type Assumption, type CoverageLevel, coverageLevel, type Package, type 
 import { type Distro, type Release, releaseSpace } from "../naming/mod.ts";
 import { SCHEMES } from "../versions/mod.ts";
 import { assuming, type Candidate, type Identified, type Identity, type MatchContext } from "./candidate.ts";
+import { isLargeOnBranch } from "./leading_name.ts";
+import { isOfOtherBuilder } from "./other_builders.ts";
 import { flawsAfter, likeliestRelease, mayHaveShipped, rowsIn } from "./other_releases.ts";
 import { byAge } from "./release.ts";
 import { flawsIn, onlyFlaws } from "./rows.ts";
 import { asRpm, narrowedTogether, withWholeEpochs } from "./rpm_streams.ts";
 import { type AdvisedPackage, isSourceKnown, packagesOf, withDroppedEpoch } from "./source_package.ts";
-import { onlyBounded, upstreamProducts } from "./upstream.ts";
+import { onlyBounded, productsOfName, upstreamProducts } from "./upstream.ts";
 
-const OTHER_BUILDER = /nodesource|pgdg|ppa\d|sury|~(?:bookworm|bullseye|trixie|jammy|focal|noble)/;
+/** Debian's `php` at `2:8.2+93` holds no code, and only depends on the default series. */
+const METAPACKAGE = /\+\d+$/;
 
 /** A distribution, its release if that is known, and what had to be assumed to get them. */
 export interface Origin extends Release {
@@ -49,13 +52,13 @@ export function identifyInDistro(context: MatchContext, stated: Origin, pkg: Pac
 
   const lookup: Lookup = { index, origin, pkg, packages: packages.filter(({ version }) => version !== undefined) };
   const candidates = candidatesIn(lookup, origin.release);
-  const gap = candidates.length > 0 ? undefined : gapIn(index, origin);
+  const gap = candidates.length > 0 || isOfOtherBuilder(pkg) ? undefined : gapIn(index, origin);
   if (gap) return gap;
   const warnings = [...origin.warnings, ...coverageWarnings(index, origin)];
   // A clean result on a guess needs saying as much as a finding does.
   if (packages.some(({ assumption }) => assumption)) warnings.push({ code: "source_guessed", distro: distro.name });
   const identity = { candidates, doubtful: doubtfulReleases(lookup, candidates), warnings };
-  if (OTHER_BUILDER.test(pkg.version)) return ofOtherBuilder(lookup, identity);
+  if (isOfOtherBuilder(pkg)) return ofOtherBuilder(lookup, identity);
   if (distro.name !== "Alpine") return identity;
   const assumption: Assumption = { code: "upstream_range", distro: distro.name };
   return { ...identity, upstream: upstreamOf(lookup).map((each) => assuming(onlyBounded(each), assumption)) };
@@ -63,15 +66,34 @@ export function identifyInDistro(context: MatchContext, stated: Origin, pkg: Pac
 
 /** No advisory names it. A tool does not misspell, so that is clear if its source would have been recognised. */
 function identifyUnnamed(context: MatchContext, origin: Origin, pkg: Package): Identity {
+  const { index } = context;
   const { distro, release, assumptions } = origin;
-  const gap = release ? gapIn(context.index, origin) : undefined;
+  if (isOfOtherBuilder(pkg)) {
+    const name = pkg.source || pkg.product;
+    return asUpstream(productsOfName(index, pkg, { anySeries: true }), pkg, origin) ??
+      { reason: "unknown_product", code: "other_builder", distro: distro.name, name };
+  }
+  const gap = release ? gapIn(index, origin) : undefined;
   if (gap) return gap;
   const isExact = pkg.namedBy === "purl" && release !== "" && !assumptions.some(({ code }) => code === "distro");
-  if (isExact && !OTHER_BUILDER.test(pkg.version) && isSourceKnown(context, origin, pkg)) {
-    return { candidates: [], warnings: [...origin.warnings, ...coverageWarnings(context.index, origin)] };
-  }
+  const isKnown = isExact && isSourceKnown(context, origin, pkg);
+  // Unless its supplier or the release's index shows otherwise, it may be a third party's build of a well-known product.
+  const isOwn = isKnown && (distro.scheme !== "rpm" || !!pkg.listed.supplier);
+  const products = isOwn || METAPACKAGE.test(pkg.version) ? [] : productsOfName(index, pkg);
+  const doubtful = isLargeOnBranch(products) ? products.map(onlyBounded) : [];
+  if (isKnown) return { candidates: [], doubtful, warnings: [...origin.warnings, ...coverageWarnings(index, origin)] };
   const [name, needsSource] = [pkg.source || pkg.product, distro.name === "Rocky Linux" && !pkg.source];
-  return { reason: "unknown_product", code: "distro_package", distro: distro.name, name, needsSource };
+  const cause = { reason: "unknown_product", code: "distro_package", distro: distro.name, name, needsSource } as const;
+  return doubtful.length > 0 ? { candidates: [], doubtful, incomplete: cause } : cause;
+}
+
+/** A product that only its name ties to the package. */
+function asUpstream(products: Candidate[], pkg: Package, { distro: { name: distro } }: Origin): Identified | undefined {
+  if (products.length === 0) return undefined;
+  return {
+    candidates: products.map((each) => assuming(each, { code: "other_builder", distro })),
+    warnings: [{ code: "judged_as_upstream", slug: pkg.product, distro }],
+  };
 }
 
 /** Why the release's silence proves nothing. */
@@ -164,7 +186,7 @@ function ofOtherBuilder(lookup: Lookup, identity: Required<Pick<Identified, "can
     return {
       ...identity,
       candidates: identity.candidates.map((each) => assuming(each, { code: "other_builder", distro })),
-      warnings: [...identity.warnings, { code: "other_builder", slug, distro }],
+      incomplete: { reason: "no_data", code: "other_builder", distro },
     };
   }
   const known = flawsIn(upstream.flatMap(({ rows }) => rows));

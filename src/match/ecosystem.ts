@@ -3,10 +3,12 @@ import { type Assumption, coverageLevel, type Package, rowKey, VENDOR_SPACE, typ
 import { type Ecosystem, ecosystemNamed, packageName, squash } from "../naming/mod.ts";
 import { SCHEMES } from "../versions/mod.ts";
 import { assuming, type Candidate, type Identity } from "./candidate.ts";
+import { withOwnCves } from "./joined_aliases.ts";
 import { rowsForCommit, schemeFor } from "./library_versions.ts";
 import { otherCoordinates } from "./maven_groups.ts";
 import { withOthersFixes } from "./open_advisories.ts";
 import { flawsIn, mapClaims, onlyFlaws } from "./rows.ts";
+import { productsOfOwner } from "./vendor_products.ts";
 
 /** Those where a package's name is one word, as a product's is. */
 const FLAT_REGISTRIES = ["PyPI", "npm", "RubyGems", "crates.io"].map((name) => ecosystemNamed(name)!);
@@ -21,11 +23,11 @@ export function identifyInEcosystem(index: ProductIndex, ecosystem: Ecosystem, p
   const name = packageName(ecosystem.name, pkg.product);
   const level = coverageLevel(index.coverage, ecosystem.name);
   const guess: Assumption = { code: "same_name_as_product", ecosystem: ecosystem.name };
-  const namesakes = productsOfPackage(index, ecosystem, name)
+  const sameName = productsOfPackage(index, ecosystem, name)
     .flatMap((key) => candidateOf(index, key, ecosystem, pkg)).map((candidate) => assuming(candidate, guess));
   const advised = advisedCandidates(index, ecosystem, pkg);
   const warnings = coverageWarnings(index, ecosystem);
-  if (advised.length > 0) return { candidates: advised, unconfirmed: namesakes, warnings };
+  if (advised.length > 0) return { candidates: advised, unconfirmed: sameName, warnings };
 
   const { likeliest, others = [] } = ecosystem === MAVEN ? otherCoordinates(index, name) : {};
   if (likeliest ?? others.length > 0) {
@@ -36,15 +38,17 @@ export function identifyInEcosystem(index: ProductIndex, ecosystem: Ecosystem, p
       : [];
     // Forks and repackaged copies share most flaws, and number their releases in their own way.
     const known = flawsIn(candidates.flatMap(({ rows }) => rows));
-    const doubtful = others.flatMap(under).map((each) => ({
+    // A bare `log4j` may be that artifact, or any part of Apache's product.
+    const products = name.includes(":") ? [] : productsOfOwner(index, pkg);
+    const doubtful = [...others.flatMap(under), ...products].map((each) => ({
       ...each,
       rows: onlyFlaws(each.rows, (id) => !known.has(id)),
     }));
     return { candidates, doubtful, warnings };
   }
-  if (namesakes.length > 0) {
+  if (sameName.length > 0) {
     return {
-      candidates: namesakes,
+      candidates: sameName,
       warnings: level === "none" ? [{ code: "only_cpe_data", ecosystem: ecosystem.name }] : warnings,
     };
   }
@@ -67,7 +71,7 @@ export function advisedCandidates(index: ProductIndex, ecosystem: Ecosystem, pkg
   const name = packageName(ecosystem.name, pkg.product);
   const space = `${VENDOR_SPACE}:${ecosystem.name}`;
   const advised = candidateOf(index, rowKey(ecosystem.name, name), ecosystem, pkg).map((candidate) => {
-    const rows = withOthersFixes(index, { ...candidate, name });
+    const rows = withOthersFixes(index, { ...candidate, rows: withOwnCves(candidate.rows), name });
     return { ...candidate, rows };
   });
   // Anchore and NVD write Maven's group as a CPE name's vendor.

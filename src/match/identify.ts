@@ -17,8 +17,10 @@ import {
 import { isFirefoxEsr } from "../versions/mod.ts";
 import { assuming, type Identity, isUnchecked, type MatchContext, nameOf } from "./candidate.ts";
 import { isNoVendor, plainWords, readingsOf } from "./display_name.ts";
+import { leadingProduct } from "./leading_name.ts";
 import { MATCHERS } from "./matchers/mod.ts";
-import { nearlyEmpty } from "./near_empty.ts";
+import { otherCoordinates } from "./maven_groups.ts";
+import { fewRecords, isSmall, nearlyEmpty } from "./near_empty.ts";
 import { formatInVersion } from "./release.ts";
 import { likelyVendors, vendorNames } from "./vendor_products.ts";
 
@@ -31,11 +33,38 @@ export function identify(pkg: Package, context: MatchContext): Identity {
   const identity = identifyWithAliases(pkg, context);
   if (pkg.key.kind !== "product") return identity;
   const found = isUnchecked(identity) && identity.reason === "unknown_product"
-    ? identifyByGuess(pkg, context) ?? identifyAsListed(pkg, context) ?? identity
+    ? identifyByGuess(pkg, context) ?? identifyAsListed(pkg, context) ?? identifyAsArtifact(pkg, context) ?? identity
     : identity;
-  if (isUnchecked(found) || pkg.namedBy !== "text") return found;
-  const incomplete = nearlyEmpty(context.index, found.candidates, pkg);
-  return incomplete ? { ...found, incomplete } : found;
+  return pkg.namedBy === "text" ? withLargerProduct(found, pkg, context) : found;
+}
+
+/** A typed name that no record has, or few, may be another name of a large product. */
+function withLargerProduct(found: Identity, pkg: Package, context: MatchContext): Identity {
+  const { index } = context;
+  if (isUnchecked(found) ? found.reason !== "unknown_product" : found.candidates.length === 0) return found;
+  const own = isUnchecked(found) ? [] : found.candidates;
+  const doubtful = !isSmall(own) ? [] : leadingProduct(index, pkg, (name) => {
+    const identity = identifyWithAliases(renamed(pkg, pkg.vendor, name), context);
+    return isUnchecked(identity) ? [] : identity.candidates;
+  });
+  const [larger] = doubtful.toSorted((a, b) => b.rows.length - a.rows.length);
+  if (isUnchecked(found)) {
+    if (!larger || found.code !== "product") return found;
+    return { candidates: [], doubtful, incomplete: { ...found, suggestions: [nameOf(larger)] } };
+  }
+  const incomplete = larger ? fewRecords(own, larger) : nearlyEmpty(index, own, pkg);
+  return incomplete ? { ...found, doubtful: [...found.doubtful ?? [], ...doubtful], incomplete } : found;
+}
+
+/** An asset list has `log4j-core` under Apache, under Java or under no vendor. */
+function identifyAsArtifact(pkg: Package, context: MatchContext): Identity | undefined {
+  const words = plainWords(pkg.product);
+  const vendor = vendorNameKey(pkg.vendor);
+  const artifact = (words[0] === vendor ? words.slice(1) : words).join("-");
+  // One word, such as `core`, is too common a name.
+  const group = artifact.includes("-") ? otherCoordinates(context.index, artifact).likeliest?.split(":")[0] : undefined;
+  if (!group || !(isNoVendor(pkg.vendor) || vendor === "java" || group.split(".").includes(vendor))) return undefined;
+  return identifyAsNamed(renamed(pkg, "Maven", artifact), context);
 }
 
 /** Tools make CPE names up. Where no record has one, the component's own words may still name it. */

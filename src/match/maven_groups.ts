@@ -27,8 +27,8 @@ export function otherCoordinates(index: ProductIndex, name: string): { likeliest
   return { likeliest: likeliest && `${likeliest}:${artifact}`, others: others.map((group) => `${group}:${artifact}`) };
 }
 
-/** Many a real group ends in its artifact's name, as `org.eclipse.core` does, and is no guess for another maker's. */
+/** Many a real group ends in its artifact's name, as `org.eclipse.core` does, and is no guess for another vendor's. */
 function isSibling(own: string, group: string): boolean {
-  const maker = (name: string): string => name.split(".", 2).join(".");
-  return /^(?:com|org|net|io)\.[^.]+/.test(own) && maker(own) !== maker(group);
+  const vendorOf = (name: string): string => name.split(".", 2).join(".");
+  return /^(?:com|org|net|io)\.[^.]+/.test(own) && vendorOf(own) !== vendorOf(group);
 }

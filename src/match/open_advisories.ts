@@ -29,7 +29,7 @@ export function withOthersFixes(
       ({ cve }) => cve,
     );
     const advisories = byCve.get(cve)!.filter(({ id }) => isOtherDatabase(id)).map(({ claim }) => claim);
-    const others = advisories.length > 0 ? advisories : namesakesOn(index, name, cve);
+    const others = advisories.length > 0 ? advisories : claimsOfSameName(index, name, cve);
     const ends = endsOf(open, others, scheme);
     if (ends.length === 0) return claim;
     const note = `The advisory names no fix; this one is from ${advisories.length > 0 ? "another" : others[0]!.source}`;
@@ -40,7 +40,7 @@ export function withOthersFixes(
 }
 
 /** What the highest source says of the CVE, for the products that have the last part of the package's name. */
-function namesakesOn(index: ProductIndex, name: string, cve: string): Claim[] {
+function claimsOfSameName(index: ProductIndex, name: string, cve: string): Claim[] {
   const last = name.replace(/\/v\d+$/, "").split(/[:/]/).at(-1)!;
   const claims = index.named(squash(last)).flatMap(({ key }) => index.rows(key)?.find(([id]) => id === cve)?.[1] ?? []);
   const best = Math.min(...claims.map(({ source }) => rankOfSource(source)));

@@ -64,8 +64,23 @@ export function mendedRanges(claim: Claim, scheme: VendorScheme): Pick<Claim, "r
   return { ranges, except: holes.length > 0 ? [...claim.except ?? [], ...holes] : claim.except };
 }
 
+/** Some CNAs write "up to 2.5" as from 2.5 through 2.5, and others mean only that version by it. */
+export function belowSingleEnds({ source, ranges, versions }: Claim): VersionRange[] | undefined {
+  const areSingle = source === "cna" && !versions && ranges?.every(({ from, through }) => from && from === through);
+  return areSingle ? ranges!.map(({ through }) => ({ through })) : undefined;
+}
+
+/** F5 writes a branch that has no fix as a range with no end. It stops where the next listed branch starts. */
+function upToNextBranch(open: Span, spans: Span[], scheme: VendorScheme): Span {
+  if (open.high !== null || typeof open.low !== "string") return open;
+  const [next] = spans.flatMap(({ low, high }) => typeof low === "string" && typeof high === "string" ? low : [])
+    .filter((low) => scheme.compare(low, open.low as string) > 0).sort(scheme.compare);
+  return next === undefined ? open : { ...open, high: next };
+}
+
 /** In the order of their ends, so that the first to hold a version has the nearest fix. */
-export function recordSpans(spans: Span[], { source }: Claim, scheme: VendorScheme): RecordSpan[] {
+export function recordSpans(listed: Span[], { source }: Claim, scheme: VendorScheme): RecordSpan[] {
+  const spans = listed.length < MAX_BRANCHES ? listed.map((span) => upToNextBranch(span, listed, scheme)) : listed;
   const hasEnd = ({ high }: Span): boolean => typeof high === "string";
   const sorted = spans.length < 2 ? spans : [
     ...spans.filter(hasEnd).sort((a, b) => scheme.compare(a.high as string, b.high as string)),
@@ -76,7 +91,7 @@ export function recordSpans(spans: Span[], { source }: Claim, scheme: VendorSche
     const { range, low, high } = span;
     const numberings = [
       ...typeof low === "string" ? [scheme.numbering(range.from ?? range.after!, low)] : NONE,
-      ...typeof high === "string" ? [scheme.numbering(endOf(span), high)] : NONE,
+      ...typeof high === "string" && endOf(span) ? [scheme.numbering(endOf(span), high)] : NONE,
     ];
     const inside = read.length > 0 && read.length < MAX_BRANCHES && hasEnd(span)
       ? read.filter((lower) => lower.high !== high && holds(span, lower.high, scheme))

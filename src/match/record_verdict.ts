@@ -112,11 +112,13 @@ export function positionAmong(singles: Rule["singles"], value: unknown, scheme: 
 }
 
 /** `12.0`, or "through 12.0", may be that release or all of its branch, unless the record tells the two apart. */
-function isMeantByStem({ spans, singles, scheme }: RecordRule, { stems }: Place): boolean {
+function isMeantByStem({ spans, singles, scheme }: RecordRule, { stems, parts: own }: Place): boolean {
   for (const { value, parts } of stems) {
     const single = singles[positionAmong(singles, value, scheme)];
     const span = spans.find(({ range, high }) => high === value && range.through !== undefined);
-    const text = single?.value === value && !single.isExact ? single.text : span?.range.through;
+    // "11 with no update" rules out `11 SP1`, and not the build `11.0.9600.17843`.
+    const isBuild = own.length > parts.length + 2 && own.every((part) => /^\d/.test(part));
+    const text = single?.value === value && (!single.isExact || isBuild) ? single.text : span?.range.through;
     if (text === undefined || scheme.parts(text).length > parts.length) continue;
     const isInside = (other: { value: unknown; text: string }): boolean =>
       typeof other.value === "string" && scheme.compare(other.value, value) > 0 &&

@@ -1,6 +1,13 @@
 /** Finds a vendor's product among the names that CPE and the CNAs use. */
 import type { NamedProduct, ProductIndex } from "../dataset/mod.ts";
-import { type Assumption, kindOfSource, type Package, type UncheckedCause, WORDPRESS } from "../model/mod.ts";
+import {
+  type Assumption,
+  isPlainProduct,
+  kindOfSource,
+  type Package,
+  type UncheckedCause,
+  WORDPRESS,
+} from "../model/mod.ts";
 import { nameKey, nameKeys, vendorNameKey, wordsOf } from "../naming/mod.ts";
 import { assuming, type Candidate, type Identified, nameOf } from "./candidate.ts";
 import type { Rule } from "./claims.ts";
@@ -70,9 +77,9 @@ function candidatesNamed(
   names: string[],
   { vendors, pkg }: { vendors: ReadonlySet<string>; pkg: Package },
 ): Candidate[] {
-  // Some records name no vendor, and put it before the product instead.
+  // Some records put the vendor before the product, and name none or its owner: `zohocorp:manageengine_opmanager`.
   const prefixed = [...vendors].flatMap((vendor) => names.flatMap((name) => index.named(vendor + name)))
-    .filter(({ vendor, key }) => vendor === "" && key.startsWith("maker|")).map(({ key }) => key);
+    .filter(({ vendor, key }) => (vendor === "" || vendors.has(vendor)) && isPlainProduct(key)).map(({ key }) => key);
   // `.NET 6.0` is a name of `.NET` only at that release.
   const isOfRelease = (release: string | undefined): boolean =>
     !release || `${pkg.listed.product}. ${pkg.version}.`.includes(` ${release}.`);
@@ -114,7 +121,7 @@ function candidatesNamed(
 /** A project is filed both under its author and under its own name, as `thekelleys:dnsmasq` and `dnsmasq:dnsmasq`. */
 function projectOf(products: NamedProduct[], owned: Set<string>): string[] {
   if (products.length < 2) return [];
-  const whole = products.filter(({ key, whole, vendor }) => whole && vendor !== "" && key.startsWith("maker|"));
+  const whole = products.filter(({ key, whole, vendor }) => whole && vendor !== "" && isPlainProduct(key));
   const own = whole.filter(({ key, vendor }) => vendor === vendorNameKey(key.split("|")[2]!));
   const others = whole.filter((product) => !own.includes(product));
   const author = ownerOf(others, OWNERSHIP);
@@ -128,7 +135,7 @@ function ownedBy(products: NamedProduct[], vendors: ReadonlySet<string>): string
   const all = products.filter(({ vendor }) => vendors.has(vendor));
   const hasTwin = (key: string): boolean => all.some((other) => other.key === key.replace(/:[^|]+/, ""));
   const others = all.filter(({ key }) => !UNRELATED_LIBRARY.test(key) || hasTwin(key));
-  const own = others.some(({ key }) => key.startsWith("maker|")) ? others : all;
+  const own = others.some(({ key }) => isPlainProduct(key)) ? others : all;
   const owner = ownerOf(products);
   const isOwner = own.length > 0 && owner !== undefined && vendors.has(owner);
   const unsigned = isOwner ? products.filter(({ vendor, key }) => vendor === "" && !key.startsWith(WORDPRESS)) : [];
@@ -159,10 +166,18 @@ export function likelyVendors(index: ProductIndex, product: string, { anyOwner }
     return rest !== "" && index.named(rest).length + index.aliases(vendor, rest).length > 0 ? [vendor] : [];
   });
   // A library of some ecosystem is not what a bare name means.
-  const products = index.named(name).filter(({ key }) => key.startsWith("maker|"));
+  const products = index.named(name).filter(({ key }) => isPlainProduct(key));
   if (products.some(({ vendor }) => vendor === vendorNameKey(name))) vendors.push(name);
   const owner = anyOwner ? ownerOf(products, OWNERSHIP) : undefined;
   return owner ? [owner, ...vendors] : vendors;
+}
+
+/** The product of this name, by whoever owns the name, or by the project itself. */
+export function productsOfOwner(index: ProductIndex, pkg: Package): Candidate[] {
+  const name = nameKey(wordsOf(pkg.product));
+  const products = index.named(name);
+  const vendor = ownerOf(products, OWNERSHIP) ?? products.find(({ vendor }) => vendor === name)?.vendor;
+  return vendor ? vendorCandidates(index, { ...pkg, vendor }, { exact: true }) : [];
 }
 
 /** Up to three `vendor:product` names that a caller may have meant. */

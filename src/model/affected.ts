@@ -176,6 +176,11 @@ export function isVendorSpace(space: string): boolean {
   return space === VENDOR_SPACE || space.startsWith("maker:");
 }
 
+/** Whether a key is that of a vendor's product that is no plugin or library. */
+export function isPlainProduct(key: string): boolean {
+  return key.startsWith(`${VENDOR_SPACE}|`);
+}
+
 const PLAIN = /^[ -{]*$/;
 
 /** Joins the parts of a row's key. A part loses the separator, and what a key can't hold. */

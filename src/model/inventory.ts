@@ -85,5 +85,8 @@ export function echoOf({ listed }: Package): { slug: string; version: string } {
 export function withoutPlaces(listed: Component): Component {
   const { vendor, product, version, slug, distro, purl, purls, cpe, cpes, source, source_version, module } = listed;
   const judged = { vendor, product, version, slug, distro, purl, purls, cpe, cpes, source, source_version, module };
-  return judged satisfies Record<Exclude<keyof Component, "bom_refs" | "locations" | "hosts">, unknown>;
+  return { ...judged, supplier: listed.supplier } satisfies Record<
+    Exclude<keyof Component, "bom_refs" | "locations" | "hosts">,
+    unknown
+  >;
 }

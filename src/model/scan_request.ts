@@ -29,6 +29,7 @@ export const componentSchema = z.object({
   source: optionalText.describe("The source package that a distribution built it from"),
   source_version: optionalText,
   module: optionalText.describe("An rpm's module stream or modularity label, such as postgresql:13"),
+  supplier: optionalText.describe("Who built an rpm: its Vendor tag, or the repository that it came from"),
   purls: texts.describe("Further package URLs"),
   cpes: texts.describe("Further CPE names"),
   bom_refs: texts.describe("Its ids in the SBOM that it came from"),

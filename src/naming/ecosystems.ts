@@ -50,7 +50,10 @@ export function packageName(ecosystem: string, name: string): string {
   const lower = name.trim().toLowerCase();
   if (ecosystem === "PyPI") return lower.replace(/\s*\[.*$/, "").replace(/[-_.]+/g, "-");
   if (ecosystem === "crates.io") return lower.replaceAll("_", "-");
-  return ecosystem === "Maven" ? lower.replace("/", ":") : lower;
+  // Only a scope has a slash after it, and purls often lose its `@`.
+  if (ecosystem === "npm") return lower.includes("/") ? lower.replace(/^(?:@|%40)?/, "@") : lower;
+  // Maven's own listings go on with the packaging, as in `group:artifact:jar`.
+  return ecosystem === "Maven" ? lower.replace("/", ":").split(":", 2).join(":") : lower;
 }
 
 /**

@@ -6,4 +6,5 @@ export * from "./package_key.ts";
 export * from "./purl.ts";
 export * from "./firmware_version.ts";
 export * from "./microsoft.ts";
+export * from "./suppliers.ts";
 export * from "./windows.ts";

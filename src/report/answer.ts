@@ -6,6 +6,7 @@ import {
   type CveRow,
   type EndOfLifeRow,
   type Finding,
+  foldWarnings,
   type Inventory,
   type Package,
   type RowIdentity,
@@ -156,7 +157,7 @@ function undecidedRow([identity, entries]: Group<Undecided>): UndecidedRow {
 
 /** Those about the whole scan come first, so they are never the ones that are cut. */
 function warningLines(warnings: Warning[]): string[] {
-  const ordered = warnings.toSorted((a, b) => Number("slug" in a) - Number("slug" in b));
+  const ordered = foldWarnings(warnings).toSorted((a, b) => Number("slug" in a) - Number("slug" in b));
   const lines = [...new Set(ordered.map(warningText))];
   const count = lines.splice(MAX_WARNINGS).length;
   return count > 0 ? [...lines, warningText({ code: "more_warnings", count })] : lines;

@@ -5,7 +5,7 @@ import { ReleaseHints, verdictOn } from "../match/mod.ts";
 import type { Inventory, Package, UncheckedCause, Verdict } from "../model/mod.ts";
 import { contextIn } from "./recent_results.ts";
 import type { ScanResult } from "./result.ts";
-import { hintsOf, scanning } from "./scan.ts";
+import { contextFor, hintsOf, scanning } from "./scan.ts";
 
 const NO_PRODUCTS: UncheckedCause = { reason: "no_data", code: "products" };
 
@@ -29,7 +29,7 @@ export function* scanAlone(pkg: Package, { dataset, context }: Alone): Work<Scan
   return { inventory, findings: [], undecided: [], unchecked, upgrades: [], warnings: [] };
 }
 
-export function verdictAlone(pkg: Package, id: string, { dataset: { products: index }, context }: Alone): Verdict {
-  if (!index) return { kind: "undecided", evidence: [], cause: NO_PRODUCTS };
-  return verdictOn(pkg, id, { index, hints: hintsIn(context) });
+export function verdictAlone(pkg: Package, id: string, { dataset, context }: Alone): Verdict {
+  if (!dataset.products) return { kind: "undecided", evidence: [], cause: NO_PRODUCTS };
+  return verdictOn(pkg, id, contextFor(dataset, hintsIn(context)));
 }

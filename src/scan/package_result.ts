@@ -62,7 +62,7 @@ export function scanPackage(pkg: Package, context: ScanContext): PackageResult {
   const flaws = result.undecided = described(assessment.undecided);
   const total = flaws.length + decided;
   if (flaws.length > decided) {
-    result.unchecked = { reason: "version_not_comparable", code: "mostly_undecided", flaws, total };
+    result.unchecked ??= { reason: "version_not_comparable", code: "mostly_undecided", flaws, total };
   } else result.warnings.push({ code: "partly_judged", ...echoOf(pkg), flaws, total });
   return result;
 }

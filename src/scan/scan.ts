@@ -81,7 +81,7 @@ export function* hintsOf(packages: Package[]): Work<ReleaseHints> {
   return hints;
 }
 
-function contextFor(dataset: Dataset, hints: ReleaseHints): ScanContext {
+export function contextFor(dataset: Dataset, hints: ReleaseHints): ScanContext {
   if (!dataset.products) {
     throw new RedoubtError(
       "no_data",

@@ -13,8 +13,7 @@ test("every labelled case holds", async () => {
 });
 
 test("each difference from osv-scanner has a known cause", async () => {
-  const { all: { missed, extra }, onSameData } = await checkEcosystems(dataset, DATA);
-  expect(onSameData.precision).toBeGreaterThanOrEqual(0.98);
+  const { missed, extra } = await checkEcosystems(dataset, DATA);
   // It leaves Go's advisories open where `custom_ranges` or another source has the fix, or lists other branches.
   expect(missed.filter((line) => !/^Go \S+(?:mattermost-server|rancher\/steve) /.test(line))).toEqual([]);
   expect(missed).toHaveLength(20);

@@ -62,6 +62,16 @@ const { dataset } = await buildDataset(asFiles([
   flaw(21, "GitHub Actions", "x/download", "introduced 4.0.0, fixed 4.1.3"),
   flaw(22, "Pub", "dio", "introduced 0, fixed 1.2.3+2"),
   overrideRecord(cve(23), [cpe("ssl:ssl", "*", { versionEndExcluding: "3.0.15" })]),
+  ...[[40, 41, "introduced 0, fixed 1.0.0"], [41, 40, "introduced 0, fixed 1.1.0"]].map(([own, other, events]) =>
+    osvRecord(`GHSA-${own}`, [osvPackage("npm", "again", events)], {
+      aliases: [cve(40), cve(41), `GHSA-${other}`],
+      references: [{ type: "ADVISORY", url: `https://nvd.nist.gov/vuln/detail/${cve(own)}` }],
+    })
+  ),
+  flaw(42, "crates.io", "joined", "introduced 0, fixed 1.0.0"),
+  osvRecord("RUSTSEC-43", [osvPackage("crates.io", "joined", "introduced 0, fixed 1.1.0")], {
+    aliases: [cve(42), cve(43), cve(44)],
+  }),
   dated("CVE-2013-0030", "PyPI", "nova", "introduced 0, fixed 2013.1.3"),
   dated("CVE-2017-0031", "PyPI", "nova", "introduced 0, fixed 16.0.4"),
   dated("CVE-2019-0032", "PyPI", "nova", "introduced 18.0.0, fixed 18.2.2"),
@@ -110,6 +120,14 @@ test.each([
   ["Maven|com.x:guava|31.1-jre", "13>32.0.0-android"],
   ["Maven|org.x.logging:log-core|2.14.1", "14>2.15.0 15>2.25.0"],
   ["Maven|log-core|2.14.1", "14>2.15.0? 15>2.25.0?"],
+  ["Maven|org.x.logging:log-core:jar|2.14.1", "14>2.15.0 15>2.25.0"],
+  ["|log-core-2.16.0.jar", "15>2.25.0?"],
+  ["X|log-core|2.16.0", "15>2.25.0?"],
+  ["Other|log-core|2.16.0", "unknown_product"],
+  ["npm|again|0.9.0", "40>1.0.0 41>1.1.0"],
+  ["npm|again|1.0.0", "41>1.1.0"],
+  ["crates.io|joined|0.9.0", "42>1.0.0 43>1.1.0 44>1.1.0"],
+  ["crates.io|joined|1.0.0", "43>1.1.0 44>1.1.0"],
   ["Maven|git|4.0", "version_not_comparable"],
   ["Maven|scribe|8.0", "version_not_comparable"],
   ["npm|@x/kit|1.5.0", "25>2.0.0"],
@@ -127,6 +145,7 @@ test.each([
 
 test.each([
   ["npm/unheard-of@1.0.0", "clear"],
+  ["npm/x/kit@1.5.0", "25>2.0.0"],
   ["pypi/unheard-of@1.0.0", "no_data"],
   ["gem/unheard-of@1.0.0", "no_data"],
   ["maven/com.other/log-core@2.14.1", "clear"],

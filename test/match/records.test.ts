@@ -25,6 +25,8 @@ const KEV = [
   [45, "Acme", "Portal Web UI"],
   [46, "Acme", "Proxy"],
   [47, "Acme", "Runner"],
+  [48, "Acme", "Quiet"],
+  [49, "Acme", "Multiple Panels", "Acme Panel Plus contains a flaw."],
 ];
 const catalogue = kevCatalogue(KEV.map(([number]) => cve(number)));
 KEV.forEach(([, vendorProject, product, shortDescription = "It is exploited."], at) =>
@@ -68,6 +70,18 @@ const { dataset } = await buildDataset({
     nvd(47, [range("acme:runner", "2.0", "2.2")]),
     nvd(50, [range("acme:proxy", "1.0.0", "1.0.5"), range("acme:proxy", "2.0.0", "2.0.3")]),
     nvd(51, [range("acme:proxy", "1.0.0", "1.0.9")], { published: "2024-11-01T00:00:00.000" }),
+    nvd(60, [range("acme:proxy", "2.0.0", "2.0.7")], { published: "2024-12-01T00:00:00.000" }),
+    nvd(61, [range("acme:quiet", "3.1.0", "3.1.9")], { published: "2024-12-01T00:00:00.000" }),
+    nvd(62, [range("acme:wall", "6.0.0", "6.0.9"), range("acme:wall", "7.0.0", "7.0.3")]),
+    nvd(63, [range("acme:wall", "6.4.0", "6.4.2"), range("acme:wall", "7.0.0", "7.0.3")]),
+    nvd(64, [range("acme:wall", "6.0.4", "6.0.9"), range("acme:wall", "7.0.0", "7.0.3")]),
+    nvd(68, [range("microsoft:office", undefined, "16.0.16827.20000")]),
+    nvd(65, listed("acme:viewer", "11:-")),
+    nvd(66, listed("oracle:jre", "1.7.0:update5 1.7.0:update6")),
+    nvd(67, [range("zohocorp:manageengine_desk", undefined, "14.1")]),
+    nvd(69, [range("juniper:junos", undefined, "21.4")]),
+    ...Array.from({ length: 20 }, (_, at) => nvd(200 + at, [range("acme:browse", undefined, "116.0.5")])),
+    nvd(220, [range("acme:browse_gold", undefined, "2.0")]),
     nvd(52, [range("acme:archiver", undefined, "7.11")]),
     nvd(53, [range("acme:lang", "3.12.0", "3.12.5"), range("acme:lang", "3.13.0", "3.13.1")]),
     nvd(54, [range("acme:lang", undefined, "3.14.2")]),
@@ -103,6 +117,9 @@ const { dataset } = await buildDataset({
         cpeApplicability: [{ nodes: [{ cpeMatch: [range("acme:applicable", "1.0", "1.1")] }] }],
       },
     }),
+    cnaRecord(cve(70), "F5:BIG-IP", [before("*", "13.1.0"), before("14.1.5", "14.1.0"), before("17.1.1", "17.1.0")]),
+    cnaRecord(cve(71), "Acme:Upto", ["9.1", "22.6"].map((version) => ({ version, lessThanOrEqual: version }))),
+    cnaRecord(cve(72), "Fortinet:Fortinet FortiMail", [{ version: "FortiMail before 7.0.1" }]),
     cnaRecord(cve(29), "Acme:Secure Gateway Appliance (SGA) Software", [before("3.0")]),
     cnaRecord(cve(30), "Acme:Packaged", [{ ...before("0:1.2-10.el9"), versionType: "rpm" }]),
     cnaRecord(cve(31), "Acme:Lib", [before("1.1.0")], { packageURL: "pkg:npm/%40acme/thing" }),
@@ -142,6 +159,15 @@ verdicts("evidence", [
   ["acme|built|7.4.3 (x64)", 5, "clear"],
   ["acme|patched|1.9.5", 11, "affected"],
   ["acme|patched|1.9.5p2", 11, "clear"],
+  ["acme|wall|5.6.14", 62, "undecided"],
+  ["acme|wall|6.0.9", 63, "clear"],
+  ["acme|wall|5.6.14", 63, "clear"],
+  ["acme|wall|5.6.14", 64, "clear"],
+  ["acme|viewer|11.0.9600.17843", 65, "undecided"],
+  ["acme|viewer|11 SP1", 65, "clear"],
+  ["Microsoft|Office 2016|16.0.4266.1001", 68, "undecided"],
+  ["acme|upto|22.5", 71, "undecided"],
+  ["acme|upto|22.7", 71, "clear"],
   ["acme|narrowed|1.5.0", 12, "undecided"],
   ["acme|narrowed|2.4.1", 12, "clear"],
   ["Microsoft|Windows Server 2022|10.0.20348.1", 26, "undecided"],
@@ -162,6 +188,10 @@ verdicts("a patched system", [
   ["acme|default|22.7R2.5", 22, "clear"],
   ["acme|proxy|2.0.3", "CVE-2012-0059", "undecided"],
   ["acme|proxy|1.0.1", "CVE-2012-0059", "affected"],
+  ["F5|BIG-IP|13.1.5", 70, "affected"],
+  ["F5|BIG-IP|14.1.5", 70, "clear"],
+  ["F5|BIG-IP|21.0.0", 70, "clear"],
+  ["Fortinet|FortiMail|7.0.1", 72, "clear"],
   ["acme|solved|7.0.5", 28, "affected 7.0.14"],
 ]);
 
@@ -178,12 +208,24 @@ verdicts("versions", [
   ["Citrix|NetScaler ADC|13.1-37.164", 25, "clear"],
   ["acme|packaged|1.2-9", 30, "affected 0:1.2-10.el9"],
   ["acme|packaged|1.2-11", 30, "clear"],
+  ["F5|BIG-IP i5800|BIGIP-14.1.2-0.0.9", 70, "affected 14.1.5"],
+  ["Oracle|Java(TM) 7 Update 6|7.0.60", 66, "affected"],
+  ["acme|built|Built/7.4.1 (Unix)", 5, "affected"],
+  ["acme|built|SSH-2.0-Built_7.4.1", 5, "affected"],
+  ["acme|built|Other/7.4.1", 5, "unchecked"],
   ["acme|Built 7.4.1", 5, "affected"],
   ["acme|Built 7.4 Built7 (remove only)|7.4.1", 5, "affected"],
 ]);
 
 verdicts("names", [
   ["Fortinet|FortiGate 60F|7.0.12", 14, "affected 7.0.14"],
+  ["Fortinet|FortiGate-VM64|7.0.12", 14, "affected 7.0.14"],
+  ["Juniper|SRX345|20.4R3", 69, "affected 21.4"],
+  ["ManageEngine|Desk|14.0", 67, "affected 14.1"],
+  ["acme|Browse Enterprise Bundle|116.0.1", 200, "undecided"],
+  ["acme|Browse Gold|116.0.1", 200, "undecided"],
+  ["acme|Browse Gold|3.0", 200, "clear"],
+  ["acme|Browse Helper|3.0", 200, "unchecked"],
   ["JetBrains|PyCharm|2025.1", 16, "clear"],
   ["kelley|masq|2.90", 20, "affected 2.93"],
   ["acme|reverse_proxy|1.0.0", 27, "affected 1.0.1"],
@@ -207,8 +249,13 @@ verdicts("KEV", [
   ["Acme|Reborn|1.0", 43, "undecided"],
   ["Acme|Portal Web UI|1.2", 45, "affected 1.5"],
   ["Acme|Proxy|1.0.8", 46, "undecided"],
-  ["Acme|Proxy|1.0.9", 46, "clear"],
+  // An older branch may get later fixes without this one.
+  ["Acme|Proxy|1.0.9", 46, "undecided"],
   ["Acme|Proxy|2.0.3", 46, "undecided"],
+  ["Acme|Proxy|2.0.7", 46, "clear"],
+  // No record shows which branches there were when it was listed.
+  ["Acme|Quiet|3.2.0", 48, "undecided"],
+  ["Acme|Panel Plus|1.0", 49, "undecided"],
 ]);
 
 test.each([
@@ -228,4 +275,13 @@ test("a fix that has an exploited flaw is not advised, and a warning says how fa
 
 test("a listing in KEV outranks an older rejection", () => {
   expect(dataset.cves.summary(cve(43))).toMatchObject({ cisa_kev: true, rejected: false });
+});
+
+test("many components with undecided flaws get one warning", async () => {
+  const { warnings, undecided } = await scanComponents(
+    dataset,
+    [1, 2, 3, 4].map((n) => component(`acme|wall|5.6.${n}`)),
+  );
+  expect(undecided).toHaveLength(4);
+  expect(warnings).toEqual([expect.stringMatching(/^4 components have flaws that could not be judged.*CVE-2024-0062/)]);
 });

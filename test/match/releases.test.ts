@@ -1,6 +1,8 @@
 /** Releases that have ended or are guessed, packages that no advisory names, and what upstream's ranges add. */
+import { Buffer } from "node:buffer";
 import { expect, test } from "vitest";
-import { scanComponents } from "../../scripts/accuracy/scan.ts";
+import { readInventory } from "../../src/inventory/mod.ts";
+import { scanComponents, scanInventory } from "../../scripts/accuracy/scan.ts";
 import { ReleaseHints } from "../../src/match/mod.ts";
 import { asFiles, component, cve, osvPackage, osvRecord, outcome, secdbFile } from "../support/advisories.ts";
 import { coverageOf } from "../support/coverage.ts";
@@ -16,7 +18,8 @@ const release = (status: string, rest = {}) => ({ releases: { bookworm: { status
 
 const { dataset } = await buildDataset({
   ...asFiles([
-    coverageOf("Debian:11", "Debian:12"),
+    coverageOf("Debian:11", "Debian:12", "AlmaLinux:9"),
+    osvRecord("ALSA-1", [osvPackage("AlmaLinux:9", "own", "introduced 0, fixed 1-2.el9")], { related: [cve(31)] }),
     secdbFile("v3.8", { ...filler(2018), curl: { "7.61.1-r3": ["CVE-2018-0001"] } }),
     secdbFile("v3.19", {
       ...filler(2024),
@@ -38,6 +41,10 @@ const { dataset } = await buildDataset({
     upstream(6, "ssl:ssl", { versionStartIncluding: "3.1.5", versionEndExcluding: "3.1.7" }),
     upstream(7, "ssl:ssl", {}),
     upstream(8, "other:ssl", { versionEndExcluding: "9" }),
+    ...Array.from({ length: 20 }, (_, at) => upstream(100 + at, "board:board", { versionEndExcluding: "8.3.1" })),
+    nvdCve("CVE-2012-0009", { matches: [cpeMatch("haxx:curl", { versionEndExcluding: "1.0" })] }),
+    upstream(32, "haxx:curl", { versionStartIncluding: "8.5.0", versionEndExcluding: "8.6.0" }),
+    upstream(30, "mailer:mailer", { versionEndExcluding: "4.97" }),
     upstream(10, "nodejs:node.js", { versionEndExcluding: "20.12.1" }),
   ]),
   "tracker.json": {
@@ -86,6 +93,47 @@ test("another builder's package is judged by upstream, and is undecided where on
   expect(await outcome(dataset, "Debian:12|nodejs|20.11.0-1nodesource1")).toBe("10>20.12.1");
   expect(await scanOf("Debian:12|nodejs|20.20.2-1nodesource1"))
     .toMatchObject({ results: [], undecided: [{ ids: [cve(11)] }] });
+});
+
+const ALMA = "?distro=almalinux-9";
+test.each([
+  [`rpm/almalinux/mailer@4.96-1.el9${ALMA}`, "AlmaLinux", "clear"],
+  [`rpm/almalinux/mailer@4.96-1.el9${ALMA}`, "Fedora Project", "30>4.97?"],
+  [`rpm/almalinux/mailer@4.97-1.el9${ALMA}`, "Fedora Project", "clear"],
+  [`rpm/epel/mailer@4.96-1.el9${ALMA}`, undefined, "30>4.97?"],
+  [`rpm/almalinux/mailer@4.96-1.el9${ALMA}&repository_id=epel`, undefined, "30>4.97?"],
+  [`rpm/almalinux/mailer@4.96-1.el9sat${ALMA}`, "Red Hat, Inc.", "30>4.97?"],
+  [`rpm/almalinux/tool@1-1.el9${ALMA}`, "Acme", "unknown_product"],
+  [`rpm/almalinux/own@1-3.el9.remi${ALMA}`, undefined, "no_data"],
+  [`rpm/almalinux/board-ce@8.3.0-1.el9${ALMA}`, undefined, "version_not_comparable"],
+  [`rpm/almalinux/board-ce@8.3.1-1.el9${ALMA}`, undefined, "clear"],
+  [`rpm/almalinux/board@8.3.0-1.el9${ALMA}`, "AlmaLinux", "clear"],
+  ["deb/debian/nodejs@20.11.0-1~bpo12+1?distro=debian-12", undefined, "10>20.12.1"],
+])("pkg:%s from %s gives %s", async (purl, supplier, expected) => {
+  expect(await outcome(dataset, "|", { purl: `pkg:${purl}`, supplier })).toBe(expected);
+});
+
+test.each([
+  ["AlmaLinux", [cve(30)]],
+  ["The authors of own", []],
+])("in an SBOM that has packages published by %s, another publisher's has %j", async (publisher, expected) => {
+  const components = [["own@1-3.el9", publisher], ["mailer@4.96-1.el9", "Mailer Ltd"]].map(([name, publisher]) => (
+    { type: "library", name: name.split("@")[0], publisher, purl: `pkg:rpm/almalinux/${name}${ALMA}` }
+  ));
+  const sbom = JSON.stringify({ bomFormat: "CycloneDX", specVersion: "1.5", components });
+  const { results } = await scanInventory(dataset, await readInventory(Buffer.from(sbom)));
+  expect(results.map(({ cve_id }) => cve_id)).toEqual(expected);
+});
+
+test("dnf's list shows a package from EPEL", async () => {
+  const list = "Installed Packages\nown.x86_64 1-3.el9 @baseos\nmailer.x86_64 4.96-1.el9 @epel\n";
+  const { results } = await scanInventory(dataset, await readInventory(Buffer.from(list), { distro: "almalinux-9" }));
+  expect(results).toMatchObject([{ cve_id: cve(30) }]);
+});
+
+test("the advised version leaves what upstream's ranges add", async () => {
+  const { upgrades } = await scanOf("alpine 3.19|curl|8.4.0-r0");
+  expect(upgrades).toMatchObject([{ upgrade_to: "8.5.0-r0", leaves: [cve(32)] }]);
 });
 
 test("Debian's tracker outranks its OSV copy, and says why a flaw is not fixed", async () => {

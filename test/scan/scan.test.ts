@@ -108,10 +108,10 @@ test("an empty scan says that nothing was checked", async () => {
 test("warnings are bounded, and say how many were left out", async () => {
   const { warnings, undecided } = await scanComponents(
     dataset,
-    many(130, (index) => component(`acme|widget|3.${index}`)),
+    many(130, (index) => component(`acme|widget|3.${index}`, { cpe: `invalid ${index}` })),
   );
   expect([warnings.length, undecided!.length]).toEqual([101, 130]);
-  expect(warnings.at(-1)).toMatch(/^30 more warnings/);
+  expect(warnings.at(-1)).toMatch(/^31 more warnings/);
 });
 
 test.each([

@@ -29,6 +29,9 @@ const ORDERS = [
   ["jetbrains:intellij_idea", "223.8617.56 = 2022.3 < 2023.3.3 < IU-242.20224.300"],
   ["mariadb:mariadb", "5.5.50 < 10.1.14 = 5.5.5-10.1.14-MariaDB = 10.1.14-MariaDB-log"],
   ["adobe:coldfusion", "2021 < 2021_update6 = 2021,0,06,330132 = 2021.6 = 2021u6 < 2021 Update 10 < 2023"],
+  ["f5:big-ip", "15.1.2 = BIGIP-15.1.2-0.0.9 = 15.1.2 Build 0.0.9 Final < 15.1.2.1"],
+  ["zimbra:collaboration", "8.8.15 = 8.8.15_GA_3869 < 8.8.15_p30 = 8.8.15_GA_3869.RHEL7_64 FOSS, Patch 8.8.15_P30"],
+  ["adobe:acrobat", "2020 < 20.005.30539 = 2020.005.30539 < 23.003.20215"],
   ["acme:any", "7.4.3 (beta 2) < 7.4.3 = 7.4.3 (x64) = Version 7.4.3 64-bit = 7.4.3 (9638) = 7, 4, 3, 0 < 7.4.3 (SP1)"],
 ];
 

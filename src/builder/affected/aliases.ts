@@ -83,7 +83,7 @@ const SAME_PRODUCT = [
   "python:python, python:cpython",
   "isc:bind, isc:bind9",
   "juniper:junos, juniper:junos_os",
-  "ivanti:connect_secure, ivanti:pulse_connect_secure",
+  "ivanti:connect_secure, ivanti:pulse_connect_secure, ivanti:ics",
   "haxx:curl, haxx:libcurl",
   "gnu:glibc, gnu:gnu c library",
   "mit:kerberos_5, mit:krb5",
@@ -101,7 +101,8 @@ const SAME_PRODUCT = [
   "vmware:spring_framework, vmware:spring",
   "rubyonrails:rails, rubyonrails:ruby_on_rails",
   "atlassian:confluence, atlassian:confluence_server, atlassian:confluence_data_center",
-  "atlassian:jira, atlassian:jira_server, atlassian:jira_software, atlassian:jira_data_center",
+  "atlassian:jira, atlassian:jira_server, atlassian:jira_software, atlassian:jira_data_center, " +
+  "atlassian:jira_software_server, atlassian:jira_software_data_center, atlassian:jira_core_server",
   "atlassian:bitbucket, atlassian:bitbucket_server, atlassian:bitbucket_data_center",
   "apple:ipados, apple:ipad_os",
   "citrix:netscaler_adc, citrix:netscaler_application_delivery_controller, citrix:application_delivery_controller, " +
@@ -119,7 +120,7 @@ const SAME_PRODUCT = [
   "fortinet:forticlient_ems, fortinet:forticlient_enterprise_management_server, " +
   "fortinet:forticlient_endpoint_management_server",
   "gitlab:gitlab, gitlab:gitlab_ce/ee, gitlab:community_and_enterprise_editions",
-  "ivanti:policy_secure, ivanti:pulse_policy_secure",
+  "ivanti:policy_secure, ivanti:pulse_policy_secure, ivanti:ips",
   "ivanti:endpoint_manager, ivanti:epm",
   "ivanti:endpoint_manager_mobile, ivanti:epmm, ivanti:mobileiron_core",
   "ivanti:cloud_services_appliance, ivanti:csa, ivanti:endpoint_manager_cloud_services_appliance",
@@ -146,6 +147,12 @@ const SAME_PRODUCT = [
   "zohocorp:manageengine_desktop_central, zohocorp:desktop_central, zohocorp:endpoint_central, " +
   "zohocorp:manageengine_endpoint_central",
   "zoom:zoom, zoom:workplace, zoom:workplace_desktop, zoom:meetings",
+  "sonicwall:sonicos, sonicwall:sonicos_enhanced",
+  "docker:docker, docker:engine, docker:docker-ce, docker:moby, moby:moby, mobyproject:moby",
+  "teamviewer:teamviewer, teamviewer:desktop",
+  "sysaid:sysaid, sysaid:on-prem, sysaid:on-premises",
+  "connectwise:screenconnect, connectwise:control",
+  "redhat:jboss_enterprise_application_platform, redhat:jboss_eap",
   "drupal:drupal, drupal:core",
   "gnu:bash, gnu:bourne-again_shell",
   "exim:exim, exim:internet_mailer, exim:mail_transfer_agent",
@@ -154,7 +161,7 @@ const SAME_PRODUCT = [
 
 /** What an inventory may call a product, and what the sources do. */
 const ALSO_KNOWN_AS = [
-  "oracle:java, oracle:java_se, oracle:java_runtime_environment > oracle:jre",
+  "oracle:java, oracle:java_se, oracle:java_runtime_environment, oracle:java_se_runtime_environment > oracle:jre",
   "oracle:java_se_development_kit, oracle:java_development_kit > oracle:jdk",
   "oracle:jre, oracle:jdk > oracle:java_se",
   "microsoft:edge > microsoft:edge_chromium",
@@ -167,17 +174,27 @@ const ALSO_KNOWN_AS = [
   "google:chromium > google:chrome",
   "paloaltonetworks:panorama, paloaltonetworks:firewall, paloaltonetworks:ngfw, paloaltonetworks:pa, " +
   "paloaltonetworks:vm-series > paloaltonetworks:pan-os",
-  "fortinet:fortiwifi, fortinet:fortigate-vm, fortinet:fortigate_firewall > fortinet:fortios",
+  "fortinet:fg, fortinet:fgt, fortinet:fortiwifi, fortinet:fortigate-vm, fortinet:fortigate_firewall > fortinet:fortios",
   "fortinet:forticlient_vpn > fortinet:forticlient",
   "fortinet:forticlient > fortinet:forticlientwindows",
   "juniper:srx, juniper:ex, juniper:mx, juniper:qfx, juniper:vsrx > juniper:junos",
   "sonicwall:tz, sonicwall:nsa, sonicwall:nsv, sonicwall:firewall > sonicwall:sonicos",
-  "ivanti:ics, ivanti:connect_secure_vpn, ivanti:pulse_secure > ivanti:connect_secure",
+  "ivanti:connect_secure_vpn, ivanti:pulse_secure > ivanti:connect_secure",
   "vmware:vsphere_esxi, vmware:vsphere_hypervisor, vmware:vsphere > vmware:esxi",
   "f5:big-ip, f5:big-ip_ltm, f5:tmos > f5:big-ip_local_traffic_manager",
   "f5:big-ip, f5:big-ip_apm > f5:big-ip_access_policy_manager",
   "f5:big-ip, f5:big-ip_asm > f5:big-ip_application_security_manager",
   "f5:big-ip_local_traffic_manager, f5:big-ip_access_policy_manager, f5:big-ip_application_security_manager > f5:big-ip",
+  "cisco:asav > cisco:asa",
+  "checkpoint:gaia > checkpoint:security_gateway",
+  "zyxel:usg_flex > zyxel:usg_flex_series",
+  "zyxel:atp > zyxel:atp_series",
+  "gitlab:community_edition, gitlab:enterprise_edition > gitlab:gitlab",
+  "veeam:backup_and_replication_server > veeam:backup_and_replication",
+  "apple:iphone > apple:iphone_os",
+  "apple:ipad > apple:ipados",
+  "apple:macos_catalina, apple:macos_big_sur, apple:macos_monterey, apple:macos_ventura, apple:macos_sonoma, " +
+  "apple:macos_sequoia, apple:macos_tahoe > apple:macos",
   "mikrotik:routerboard, mikrotik:mikrotik > mikrotik:routeros",
   "qnap:nas, qnap:network_attached_storage > qnap:qts",
   "synology:dsm > synology:diskstation_manager",
@@ -185,7 +202,8 @@ const ALSO_KNOWN_AS = [
   "oracle:weblogic > oracle:weblogic_server",
   "adobe:flash > adobe:flash_player",
   "adobe:magento, adobe:magento_open_source > adobe:commerce",
-  "adobe:reader > adobe:acrobat_reader",
+  "adobe:reader, adobe:reader_xi, adobe:reader_x > adobe:acrobat_reader",
+  "adobe:acrobat_pro_dc, adobe:acrobat_standard_dc, adobe:acrobat_xi > adobe:acrobat",
   "adobe:acrobat_reader, adobe:acrobat_reader_dc > adobe:reader",
   "adobe:acrobat_dc > adobe:acrobat",
   "adobe:acrobat_reader > adobe:acrobat_reader_dc",
@@ -197,6 +215,7 @@ const ALSO_KNOWN_AS = [
   ":httpd, :apache, :apache2, httpd:httpd, apache2:apache2 > apache:http_server",
   ":openssh > openbsd:openssh",
   ":node > nodejs:node.js",
+  "Maven:log4j > apache:log4j",
   "Go:go, Go:golang, Go:std > Go:stdlib",
   "Go:go, Go:golang > Go:toolchain",
 ];
@@ -204,7 +223,10 @@ const ALSO_KNOWN_AS = [
 /** KEV files many flaws under a part of a product, such as "Chromium V8". */
 export const PARTS_IN_KEV: [part: RegExp, product: string][] = [
   [/^Google (?:Chrom(?:e|ium)\b(?! for Android| OS)|Skia$|Dawn$)/, "Chrome"],
-  [/^Microsoft (?:Win32k$|Windows )/, "Windows"],
+  [
+    /^Microsoft (?:Windows |(?:Win32k|Netlogon|SMBv\d|MSHTML|Remote Desktop Services|Hyper-V.*|Graphics Device.*)$)/,
+    "Windows",
+  ],
   [/^Microsoft Internet Explorer /, "Internet Explorer"],
   [/^Android (?:Framework|Runtime)$/, "Android OS"],
   [/^F5 BIG-IP /, "BIG-IP"],
@@ -213,6 +235,12 @@ export const PARTS_IN_KEV: [part: RegExp, product: string][] = [
   [/^Jenkins Jenkins /, "Jenkins"],
   [/^Apache Apache$/, "HTTP Server"],
   [/^PHP FastCGI /, "PHP"],
+  [/^QNAP (?:QNAP )?Network.Attached Storage/, "QTS"],
+  [/^Zyxel (?:Multiple )?Firewalls/i, "USG FLEX series"],
+  [/^Zyxel (?:Multiple )?Firewalls/i, "ATP series"],
+  [/^Synacor +Zimbra Collabor/, "Zimbra Collaboration Suite"],
+  [/^Docker Desktop /, "Desktop"],
+  [/^Cisco Catalyst SD-WAN(?: Manger)?$/, "Catalyst SD-WAN Manager"],
 ];
 
 /** What KEV calls the products that distributions package under other names. */

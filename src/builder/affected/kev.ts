@@ -6,6 +6,8 @@ import { DISTRIBUTION_NAMES, PARTS_IN_KEV } from "./aliases.ts";
 
 /** The subject of "Fortinet FortiOS, FortiProxy, and FortiWeb contain ...". */
 const SUBJECT = /^(.{3,200}?) (?:contains?|allows?|have|has) /;
+/** "Multiple Products", and the brands under which KEV files several. */
+const NAMES_SEVERAL = /\bmultiple\b|^(?:ManageEngine|NetScaler)$/i;
 const NO_FIX = /end-of-life|end of life|\bEoL\b|discontinue use of the product\b(?! if)/i;
 /** The first revision of a new upstream release. A later one may hold a backport. */
 const FIRST_REVISION = /-(?:1|r0)(?:~deb\d+u1)?$/;
@@ -24,7 +26,7 @@ export function kevStatements(entries: KevEntry[], others: Statement[]): Stateme
 
 /** The name as it stands, and each product in it. "Multiple Products" are listed in the description. */
 function namesIn({ vendor, product, description }: KevEntry): string[] {
-  const subject = /^multiple products$/i.test(product) ? SUBJECT.exec(description)?.[1] : undefined;
+  const subject = NAMES_SEVERAL.test(product) ? SUBJECT.exec(description)?.[1] : undefined;
   const list = subject?.startsWith(`${vendor} `) ? subject.slice(vendor.length + 1) : subject ?? product;
   const parts = partsOfName(list).map((readings) => readings.filter((name) => /[a-z]/i.test(name)));
   const names = [product, ...parts.length > 0 ? parts.flat() : [list]];
@@ -39,15 +41,15 @@ function claimsOn(named: Statement, others: Statement[]): Partial<Statement>[] {
     versions ?? except ?? ranges.some((range) => Object.keys(range).length > 0)
   );
   const products = bounded.filter(({ space }) => isVendorSpace(space));
-  const namesakes = products.filter((each) =>
+  const sameName = products.filter((each) =>
     productNameKeys(each.vendor, each.product).some((key) => names.includes(key))
   );
-  const isFound = namesakes.some((each) => vendorNameKey(each.vendor) === vendorNameKey(vendor));
+  const isFound = sameName.some((each) => vendorNameKey(each.vendor) === vendorNameKey(vendor));
   if (isFound) return [];
 
   const packages = bounded.filter(({ source }) => kindOfSource(source) === "ecosystem");
   const alike = [
-    namesakes,
+    sameName,
     ...[products.filter(({ restates }) => restates === undefined), packages].map((list) =>
       list.filter((each) => isAlike(each, named))
     ),

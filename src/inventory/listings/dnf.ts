@@ -6,6 +6,9 @@ import { RPM_ARCHITECTURE } from "./rpm.ts";
 
 const START = new RegExp(String.raw`^\S+\.${RPM_ARCHITECTURE}(?:\s|$)`);
 const ROW = new RegExp(String.raw`^(\S+)\.${RPM_ARCHITECTURE}\s+([^\s-]+-[^\s-]+)(?:\s+(\S+))?$`);
+/** A site gives its mirror of the distribution any name, so only well-known repositories tell who built a package. */
+const OTHERS_REPOSITORY =
+  /^@?((?:epel|elrepo|remi|rpmfusion|pgdg|copr|docker-ce|nginx|mariadb|mongodb|gitlab|zabbix).*)/i;
 const HEADING = /^(?:(Installed|Extra|Autoremove)|Available|Updated|Obsoleting|Recently Added) (?:Packages|Upgrades)$/i;
 
 /** `dnf list --installed` and `yum list installed`. */
@@ -24,8 +27,9 @@ export const dnfList: ListingFormat = {
       // Remarks on plugins and subscriptions come first.
       else if (!name && (hasRows || START.test(line.text))) list.refuse(line);
       else if (!name) continue;
-      else if (isInstalled ?? /^@|^installed$/.test(repository)) list.add(purlComponent("rpm", name, version));
-      else list.addNotInstalled(name);
+      else if (isInstalled ?? /^@|^installed$/.test(repository)) {
+        list.add({ ...purlComponent("rpm", name, version), supplier: OTHERS_REPOSITORY.exec(repository)?.[1] });
+      } else list.addNotInstalled(name);
       hasRows ||= name !== undefined;
     }
     return list.listing;

@@ -1,5 +1,5 @@
 import type { Component, InventorySubject, OperatingSystem, Warning } from "../../model/mod.ts";
-import { isDistroPurl, parsePurl, parseRelease, type Purl, squash } from "../../naming/mod.ts";
+import { isDistroPurl, isDistroSupplier, parsePurl, parseRelease, type Purl, squash } from "../../naming/mod.ts";
 import { purlComponent } from "../components.ts";
 import { requireAtMost } from "../limits.ts";
 import type { Listing } from "../listing.ts";
@@ -34,13 +34,23 @@ export function listingOf(entries: Entry[], subject?: InventorySubject): Listing
   const covered = new Set(systems.filter(({ component }) => withPackages.has(releaseOf(component))));
   const [only, second] = withPackages.size > 0 ? withPackages : releases.keys();
   return {
-    components: packages.filter((entry) => !covered.has(entry)).map(({ component }) => named(component)),
+    components: withSuppliers(packages.filter((entry) => !covered.has(entry)).map(({ component }) => named(component))),
     os: only === undefined || second !== undefined || isForeign(only, withPackages, listed)
       ? undefined
       : releases.get(only),
     subject,
     warnings,
   };
+}
+
+/** Most tools give an rpm's Vendor tag as its publisher, but some give the author. The distribution's name shows which. */
+function withSuppliers(components: Component[]): Component[] {
+  const isNamedRpm = ({ vendor, purl = "" }: Component): boolean =>
+    vendor !== "" && purl.startsWith("pkg:rpm/") && !purl.startsWith(`pkg:rpm/${vendor}/`);
+  if (!components.some((each) => isNamedRpm(each) && (isDistroSupplier(each.vendor) || /fedora/i.test(each.vendor)))) {
+    return components;
+  }
+  return components.map((each) => isNamedRpm(each) ? { supplier: each.vendor, ...each } : each);
 }
 
 /** Every Go program holds the standard library of its compiler, which older versions of syft only note in passing. */

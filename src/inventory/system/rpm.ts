@@ -67,6 +67,7 @@ function packageOf(header: RpmHeader): SystemPackage {
     type: "rpm",
     name,
     version: release ? `${version}-${release}` : version,
+    supplier: header.text("vendor") || undefined,
     qualifiers: {
       arch: header.text("arch"),
       // Stated even when it is 0, since a version without one is taken to have lost it.

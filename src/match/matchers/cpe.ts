@@ -1,4 +1,4 @@
-import type { Package } from "../../model/mod.ts";
+import { isPlainProduct, type Package } from "../../model/mod.ts";
 import { ecosystemNamed, ecosystemOfLanguage, squash } from "../../naming/mod.ts";
 import type { Identity, MatchContext } from "../candidate.ts";
 import { identified, ofEdition, unknownProduct, vendorCandidates } from "../vendor_products.ts";
@@ -11,7 +11,7 @@ export function matchCpe(pkg: Package, { index }: MatchContext): Identity | unde
     ? "wordpress"
     : (ecosystemNamed(target) ?? ecosystemOfLanguage(target))?.name;
   const all = vendorCandidates(index, pkg, { exact: true })
-    .filter(({ key }) => host === undefined || key.startsWith("maker|") || key.startsWith(`maker:${host}|`));
+    .filter(({ key }) => host === undefined || isPlainProduct(key) || key.startsWith(`maker:${host}|`));
   const candidates = edition === "*" || edition === "-"
     ? all
     : all.map((candidate) => ({ ...candidate, edition, narrow: ofEdition(edition) }));

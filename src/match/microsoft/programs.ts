@@ -166,5 +166,5 @@ function office({ groups: [program, year], numbers, version }: Installed): Progr
   }
   const programs = program ? [program] : OFFICE_PROGRAMS.split("|").slice(0, -2);
   const names = ["Office", ...programs].map((each) => `${each} ${major === 15 ? 2013 : 2016}`);
-  return { names, version, assumption: { code: "office_files" } };
+  return { names, otherNames: names.slice(0, 1), version, assumption: { code: "office_files" } };
 }

@@ -21,8 +21,8 @@ export interface NamedFlaw {
   isInKev: boolean;
 }
 
-export function someFlaws(flaws: NamedFlaw[]): string {
-  return some(flaws.map(({ id, isInKev }) => isInKev ? `${id} (KEV)` : id), 10);
+export function someFlaws(flaws: NamedFlaw[], shown = 10): string {
+  return some(flaws.map(({ id, isInKev }) => isInKev ? `${id} (KEV)` : id), shown);
 }
 
 export interface UndecidedFlaws {

@@ -36,6 +36,22 @@ export function isStanding({ code }: Warning): boolean {
   return code !== "quiet_space";
 }
 
+const MOST_ALIKE = 3;
+const FOLDS = { partly_judged: "many_partly_judged", unconfirmed_flaws: "many_unconfirmed" } as const;
+
+/** Says once what would be said of many packages, those with a flaw in KEV first. */
+export function foldWarnings(warnings: Warning[]): Warning[] {
+  let folded = warnings;
+  for (const [single, code] of Object.entries(FOLDS)) {
+    const packages = warnings.flatMap((each) =>
+      each.code === single ? each as Warning & { code: keyof typeof FOLDS } : []
+    )
+      .sort((a, b) => Number(b.flaws[0]!.isInKev) - Number(a.flaws[0]!.isInKev));
+    if (packages.length > MOST_ALIKE) folded = [...folded.filter((each) => each.code !== single), { code, packages }];
+  }
+  return folded;
+}
+
 export function assumptionText(assumption: Assumption): string {
   return wordsFrom(ASSUMPTIONS, assumption);
 }

@@ -1,9 +1,17 @@
 import { quote } from "../../base/mod.ts";
-import { type NamedFlaw, someFlaws, type UndecidedFlaws, undecidedWords } from "./coded.ts";
+import { type NamedFlaw, some, someFlaws, type UndecidedFlaws, undecidedWords } from "./coded.ts";
 
 interface Named {
   slug: string;
   version: string;
+}
+
+interface Flawed extends Named {
+  flaws: NamedFlaw[];
+}
+
+function eachWithFlaws(packages: Flawed[], shown: number): string {
+  return some(packages.map(({ slug, version, flaws }) => `${quote(slug)} ${version} (${someFlaws(flaws, 3)})`), shown);
 }
 
 const GIVE_DISTRO = 'To be sure, give --distro (such as debian-12) or send "distro".';
@@ -36,10 +44,8 @@ export const SCAN_WARNINGS = {
   source_guessed: ({ distro }: { distro: string }) =>
     `The source of some ${distro} packages was guessed. Send "source" to be sure.`,
 
-  other_builder: ({ slug, distro }: { slug: string; distro: string }) =>
-    `${quote(slug)} was not built by ${distro}, whose advisories may not fit it.`,
   judged_as_upstream: ({ slug, distro }: { slug: string; distro: string }) =>
-    `${quote(slug)} was not built by ${distro}, so it was judged by upstream's ranges.`,
+    `${quote(slug)} is not part of ${distro} itself, so it was judged by upstream's ranges.`,
   group_guessed: ({ slug, name }: { slug: string; name: string }) =>
     `${quote(slug)} is taken to be ${name}. Send "group:artifact" to be sure.`,
   vendor_guessed: ({ slug, vendor, name }: { slug: string; vendor: string; name: string }) =>
@@ -55,7 +61,14 @@ export const SCAN_WARNINGS = {
     "The snapshot names no such release.",
   partly_judged: (values: Named & UndecidedFlaws) =>
     `${quote(values.slug)} ${quote(values.version)}: ${undecidedWords(values)}`,
-  unconfirmed_flaws: ({ slug, version, flaws }: Named & { flaws: NamedFlaw[] }) =>
+  unconfirmed_flaws: ({ slug, version, flaws }: Flawed) =>
     `${quote(slug)} ${quote(version)} may have flaws that its ecosystem's advisories don't name, going by the CPE ` +
     `data of a product of its name: ${someFlaws(flaws)}.`,
+  many_partly_judged: ({ packages }: { packages: Flawed[] }) =>
+    `${packages.length} components have flaws that could not be judged, and are listed as undecided: ${
+      eachWithFlaws(packages, 5)
+    }.`,
+  many_unconfirmed: ({ packages }: { packages: Flawed[] }) =>
+    `${packages.length} components may have flaws that their ecosystems' advisories don't name, going by the CPE ` +
+    `data of products of their names: ${eachWithFlaws(packages, 100)}.`,
 };

@@ -13,6 +13,8 @@ export const UNCHECKED_CAUSES = {
     distro_package: ({ distro, name, needsSource }: { distro: string; name: string; needsSource: boolean }) =>
       `No ${distro} advisory names the package ${quote(name)}.` +
       (needsSource ? ' They name only source packages, so send "source".' : ""),
+    other_builder: ({ distro, name }: { distro: string; name: string }) =>
+      `${quote(name)} is not part of ${distro} itself, and no record names a product of that name.`,
     plugin: ({ name }: { name: string }) => `No record names the WordPress plugin or theme ${quote(name)}.`,
     long_name: ({ limit }: { limit: number }) => `No source has a name of more than ${limit} characters.`,
   },
@@ -53,6 +55,8 @@ export const UNCHECKED_CAUSES = {
       `No advisory for ${release}, which is covered only in part, names the package.`,
     ended_release: ({ release }: { release: string }) =>
       `The advisories for ${release} have ended, and none names the package. Move to a supported release.`,
+    other_builder: ({ distro }: { distro: string }) =>
+      `It is not part of ${distro} itself, whose advisories may not fit it, and no other source names it.`,
     ubuntu_fips: () => "Ubuntu's FIPS builds have fixes of their own, which Redoubt does not read.",
   },
   unreadable_file: {

@@ -25,6 +25,7 @@ const TRACKER_ID = /^(?:[A-Z]+-)?(CVE-\d+-\d+)$/;
 const PLAIN_ERRATUM = /^(?:(?:AL|RH|RL|RX)[BE]A|(?:open)?SUSE-[RFO]U)-/;
 /** Not every copy of such an advisory has the date of its withdrawal. */
 const WITHDRAWN_TITLE = /^\W*(?:(?:withdrawn|duplicate)(?: advisory)?\s*(?:[:\])]|$)|rejected CVE\b)/i;
+const NVD_PAGE = "https://nvd.nist.gov/vuln/detail/";
 const EMBEDDED_MALICIOUS_CODE = "CWE-506";
 
 /** One OSV record, as JSON or YAML. */
@@ -42,7 +43,7 @@ export const osv: SourceFormat = {
     if (!/^[\w.:-]+$/.test(id)) return sink.unreadable("no usable id", file.path);
     const own = sink.from(databaseOf(id));
     if (id.startsWith("LSN-")) return own.skip("live patches don't show in a list of packages", id);
-    readRecord(id, record, own);
+    readRecord(id, withOwnAliases(id, record), own);
   },
 };
 
@@ -53,6 +54,19 @@ function isJson(head: string): boolean {
 async function parse(file: InputFile): Promise<unknown> {
   // The failsafe schema keeps every scalar as text, so version 1.10 does not become the number 1.1.
   return isJson(file.head) ? file.json() : parseYaml(await file.text(), { schema: "failsafe", logLevel: "error" });
+}
+
+/**
+ * OSV joins the aliases of advisories that cite each other, such as an incomplete fix and its forerunner. GitHub has one
+ * advisory for each CVE and links to its page at NVD, so the other CVEs are those of the other advisories.
+ */
+function withOwnAliases(id: string, record: Loose): Loose {
+  const aliases = id.startsWith("GHSA-") ? asTexts(record.aliases) : [];
+  const cves = aliases.filter((alias) => parseCveId(alias));
+  if (cves.length < 2 || !aliases.some((alias) => alias.startsWith("GHSA-"))) return record;
+  const links = asObjects(record.references).map(({ url }) => asText(url));
+  const own = cves.filter((cve) => links.includes(NVD_PAGE + cve));
+  return own.length === 1 ? { ...record, aliases: own } : record;
 }
 
 function readRecord(id: string, record: Loose, sink: Sink): void {

@@ -57,9 +57,12 @@ export function readVersionText(written: string, product: string): VersionList |
 export function plainVersion(written: string, product: string): string {
   if (/^[\d.]*\d$/.test(written)) return written;
   const trimmed = written.trim();
-  const isNamed = product !== "" && trimmed.toLowerCase().startsWith(product.toLowerCase()) &&
-    /^[\s:_-]/.test(trimmed.slice(product.length));
-  const rest = isNamed ? trimmed.slice(product.length + 1) : trimmed;
+  // "Fortinet FortiOS" has versions such as "FortiOS before 7.0.1". In a list of products the last word is only one's.
+  const names = [product, .../^\S+ [a-z]{4,}$/i.test(product) ? [product.split(" ")[1]!] : [], "firmware"];
+  const name = names.find((each) =>
+    each !== "" && trimmed.toLowerCase().startsWith(each.toLowerCase()) && /^[\s:_-]/.test(trimmed.slice(each.length))
+  );
+  const rest = name ? trimmed.slice(name.length + 1) : trimmed;
   return rest.replace(FILLER, " ").replaceAll("\\", "").replace(/\s+/g, " ").trim().replace(/\.$/, "");
 }
 

@@ -18,6 +18,8 @@ export interface Family {
   products: RegExp;
   /** Applies to installed versions and records' alike. It leaves alone what it does not know. */
   spell?(text: string): string;
+  /** The version in an installer's name, where the one listed beside it can't be trusted. */
+  inName?(name: string): string | undefined;
   /** Tells apart series that are numbered alike and can't be compared. Takes a spelled version. */
   numbering?(spelled: string): string | undefined;
   /** Whether an installed version says less than the records do, so that it is read as the oldest that it may be. */

@@ -10,5 +10,7 @@ export const java: Family = {
     text.replace(/^(?:jdk|jre|java)[ -]?/i, "").replace(/\+\d+(?:-.*)?$/, "").replace(/^1\.(?=[2-8](?!\d)|9\.)/, "")
       .replace(/^([5-8]\.0\.\d+)0\.\d+$/, "$1")
       .replace(UPDATE, (_, major, minor = "0", update) => `${major}.${minor}.${update}`),
+  // The installer of 7 update 6 calls it 7.0.60.
+  inName: (name) => /\b[5-8] Update \d+/i.exec(name)?.[0],
   updatesAreReleases: true,
 };

@@ -4,6 +4,7 @@ import { cisco } from "./cisco.ts";
 import { citrix } from "./citrix.ts";
 import { coldFusion } from "./coldfusion.ts";
 import { exchange } from "./exchange.ts";
+import { f5 } from "./f5.ts";
 import { type Family, type VendorScheme, vendorScheme } from "./family.ts";
 import { fortinet } from "./fortinet.ts";
 import { ivanti } from "./ivanti.ts";
@@ -11,10 +12,12 @@ import { java } from "./java.ts";
 import { jetbrains } from "./jetbrains.ts";
 import { junos } from "./junos.ts";
 import { mysql } from "./mysql.ts";
+import { office } from "./office.ts";
 import { panOs } from "./pan_os.ts";
 import { sharePoint } from "./sharepoint.ts";
 import { vmware } from "./vmware.ts";
 import { windows } from "./windows.ts";
+import { zimbra } from "./zimbra.ts";
 
 export { isVendorScheme, type VendorScheme } from "./family.ts";
 export { isFirefoxEsr } from "./firefox.ts";
@@ -25,16 +28,19 @@ const FAMILIES: Family[] = [
   citrix,
   coldFusion,
   exchange,
+  f5,
   fortinet,
   ivanti,
   java,
   jetbrains,
   junos,
   mysql,
+  office,
   panOs,
   sharePoint,
   vmware,
   windows,
+  zimbra,
 ];
 const SCHEMES = FAMILIES.map(vendorScheme);
 const OTHERS = vendorScheme({ products: /^/ });

@@ -1,5 +1,6 @@
 /** Compressed streams, known by their first bytes. Each one fails on input that is damaged or cut short. */
 import { Buffer } from "node:buffer";
+import type { Transform } from "node:stream";
 import zlib from "node:zlib";
 import unbzip2 from "unbzip2-stream";
 import xz from "xz-decompress";
@@ -38,12 +39,32 @@ async function* fromZstd(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint
     yield END_FRAME;
   }
   let held = Buffer.alloc(0);
-  for await (const chunk of through(marked(), zlib.createZstdDecompress({ chunkSize: CHUNK_SIZE }))) {
+  for await (const chunk of through(marked(), catching(zlib.createZstdDecompress({ chunkSize: CHUNK_SIZE })))) {
     const bytes = Buffer.concat([held, chunk]);
     held = bytes.subarray(-END_MARK.length);
     yield bytes.subarray(0, -END_MARK.length);
   }
   if (!held.equals(END_MARK)) throw new Error("it is truncated");
+}
+
+/**
+ * Once a chunk has filled its first buffer, Deno goes on in a later tick, through a method of the handle that it keeps
+ * under a symbol. An error there would end the process.
+ */
+function catching(stream: Transform): Transform {
+  const handle = (stream as { _handle?: Record<symbol, unknown> })._handle ?? {};
+  for (const symbol of Object.getOwnPropertySymbols(handle)) {
+    const method = handle[symbol];
+    if (typeof method !== "function") continue;
+    handle[symbol] = (...args: unknown[]): unknown => {
+      try {
+        return method.apply(handle, args);
+      } catch (error) {
+        stream.destroy(error as Error);
+      }
+    };
+  }
+  return stream;
 }
 
 let isXzOpen = false;

@@ -33,6 +33,14 @@ test.each(Object.keys(PACKED))("a .%s file that is cut short fails the build", a
   expect([status, stderr]).toEqual([1, expect.stringContaining(`a.json.${ending}"`)]);
 });
 
+test("a Zstandard file that is damaged far into its content is one line of error", async () => {
+  // A block of text, eight that each repeat a space 128 KiB times, and then one of a kind that does not exist.
+  const start = Buffer.from('{"id":"GHSA-a","summary":"').toString("hex");
+  const frame = Buffer.from(`28b52ffd0058d00000${start}${"02001020".repeat(8)}07000000`, "hex");
+  expect(await build({ "a.json.zst": frame }))
+    .toMatchObject({ status: 1, stderr: expect.stringMatching(/\nCannot read .*a\.json\.zst".*corrupt.*\n$/i) });
+});
+
 test("a second xz stream is never passed over", async () => {
   expect((await build({ "a.xz": Buffer.concat([bytesOf("xz"), bytesOf("xz")]) })).stderr).toContain(
     "several xz streams",

@@ -88,6 +88,22 @@ test("the latest statement wins in any order of import, and no import makes a se
   );
 });
 
+test("importing a document again does not revive a removed decision, and a later statement does", async () => {
+  const { site, keep, importVex, triaged, world } = await vexSite();
+  await keep("a", ["pkg:npm/left@1.0.0"]);
+  const document = openVex(inside("pkg:npm/left@1.0.0"));
+  await importVex(document);
+  await site.endDecision(1, { name: "operator" });
+  world.now += 86_400_000;
+  for (const timestamp of [document.timestamp, undefined]) {
+    const { statements } = await importVex({ ...document, timestamp });
+    expect(statements).toMatchObject([{ result: "superseded", why: [expect.stringContaining("was removed")] }]);
+  }
+  expect(await triaged()).toEqual([]);
+  await importVex({ ...document, timestamp: new Date(world.now).toISOString() });
+  expect(await triaged()).toEqual(["a left"]);
+});
+
 test("an earlier statement does not overrule a person, and undated ones that disagree leave it open", async () => {
   const site = await twoProducts();
   await site.decide({ id: cve(1), package: "left", status: "investigating" });

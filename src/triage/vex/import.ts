@@ -142,6 +142,12 @@ function propose(
   return { decision, aliases, isDated: statement.time !== undefined, isExported: subject.scope !== undefined };
 }
 
+function whySuperseded({ wasRemoved }: Proposal): string {
+  return wasRemoved
+    ? 'Its decision was removed. To make it again, use "redoubt decision add".'
+    : "A later statement or decision says otherwise.";
+}
+
 function rowOf(
   { statement, proposals, why }: { statement: Statement; proposals: Proposal[]; why: Set<string> },
   findingsOf: (decision: Decision) => number,
@@ -162,6 +168,6 @@ function rowOf(
     decision_ids: decisions.map(({ decision_id }) => decision_id),
     systems: few(decisions.map(({ system }) => system)),
     findings: decisions.reduce((sum, decision) => sum + findingsOf(decision), 0),
-    why: few([results.has("superseded") ? "A later statement or decision says otherwise." : undefined, ...why]),
+    why: few([...proposals.filter(({ result }) => result === "superseded").map(whySuperseded), ...why]),
   };
 }

@@ -20,6 +20,8 @@ export interface Proposal {
   /** An exported decision for every version does not replace one for a single version, as it did not at its site. */
   isExported: boolean;
   result?: "made" | "unchanged" | "superseded";
+  /** A person removed the decision that it made before. */
+  wasRemoved?: boolean;
   /** The decision that now says what it does. */
   standing?: Decision;
 }
@@ -37,12 +39,17 @@ export function* merge(
   { decisions, nextId }: { decisions: Iterable<Decision>; nextId: number },
 ): Work<Decision[]> {
   const held = new Map<string, Held[]>();
+  const removed = new Map<string, string>();
   const hold = (decision: Decision): void => {
     const { place, purl } = placeOf(decision);
     const [key, entry] = [place + decision.id.toUpperCase(), { decision, time: statedAt(decision), purl }];
     held.get(key)?.push(entry) ?? held.set(key, [entry]);
   };
-  for (const decision of decisions) yield decision.ended_at ? undefined : hold({ ...decision });
+  for (const decision of decisions) {
+    if (!decision.ended_at) hold({ ...decision });
+    else if (decision.vex && decision.ended_because === "removed") removed.set(wordsOf(decision), decision.ended_at);
+    yield;
+  }
 
   const changed = new Set<Decision>();
   const made: Decision[] = [];
@@ -76,6 +83,12 @@ export function* merge(
       yield;
       continue;
     }
+    const removedAt = !twin && isTriaging(decision) && removed.get(wordsOf(decision));
+    if (removedAt && (!isDated || time <= removedAt)) {
+      Object.assign(proposal, { result: "superseded", wasRemoved: true });
+      yield;
+      continue;
+    }
     for (const { decision: old, time: then } of rivals) {
       const isReplaced = old.vex && old !== twin?.decision && covers(decision, old) &&
         (then < time || (then === time && isTriaging(old) && !isTriaging(decision)));
@@ -97,6 +110,11 @@ export function* merge(
   }
   made.reverse().forEach((decision, place) => decision.decision_id = nextId + place);
   return [...changed, ...made];
+}
+
+/** The same for the decisions that one statement makes at each import. */
+function wordsOf({ id, package: name, version, system, tag, status, reason, vex }: Decision): string {
+  return JSON.stringify([id, name, version, system, tag, status, reason, vex?.author]);
 }
 
 function saysTheSame(a: Decision, b: Decision): boolean {

@@ -3,13 +3,14 @@ import type { Command } from "commander";
 import { type KeyInfo, listKeys, restoreKeys } from "../access/mod.ts";
 import { table } from "../base/mod.ts";
 import * as store from "../store/mod.ts";
+import { restoreSite } from "../systems/mod.ts";
 import { dataOption, jsonOption, report, warn } from "./common.ts";
 import { writeOutputFile } from "./output.ts";
 
-/** The libSQL files that the site fills. To have another backed up and restored, add its name. */
+/** The libSQL files that the site fills. */
 const DATABASES: store.SiteDatabase[] = [
   { name: "access.db", merge: (dataDir, file, events) => restoreKeys(dataDir, file, store.revokedApiKeys(events)) },
-  { name: "systems.db" },
+  { name: "systems.db", merge: restoreSite },
 ];
 
 interface Flags {

@@ -24,6 +24,8 @@ const auditEventSchema = z.object({
   id: z.string().optional(),
   sequence: z.number().nullish(),
   key_id: z.string().optional(),
+  decision_id: z.number().optional(),
+  by: z.string().optional(),
   entries: texts.optional(),
   revoked: texts.optional(),
   trusted_again: z.record(z.string(), texts).optional(),

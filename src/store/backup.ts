@@ -17,8 +17,8 @@ const BUSY_TIMEOUT_MS = 20_000;
 /** A libSQL file in the data directory. */
 export interface SiteDatabase {
   name: string;
-  /** Joins the backup's file with what is there, given the audit log of both. Without it, the backup's replaces it. */
-  merge?: (dataDir: string, file: string, events: AuditEvent[]) => Promise<void>;
+  /** Joins the backup's file with what is there, given the audit log of both. It may return warnings. */
+  merge(dataDir: string, file: string, events: AuditEvent[]): Promise<string[] | void>;
 }
 
 export interface BackupOptions {

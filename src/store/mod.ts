@@ -1,6 +1,6 @@
 /** The data directory: trusted keys, installed snapshots, the audit log, and the server's view of them. */
 export { backUp, type SiteDatabase } from "./backup.ts";
-export { restore } from "./restore.ts";
+export { replaceDatabase, restore } from "./restore.ts";
 export { type Check, checkDataDir } from "./checks.ts";
 export { type Installed, listSnapshots, openInstalled, readStatus } from "./installed.ts";
 export { giveDataDirTo, handOver } from "./ownership.ts";
@@ -8,7 +8,7 @@ export { publish } from "./publish.ts";
 export { rollBack } from "./recover.ts";
 export { requireBaseIsLive, requireInOrder } from "./admission.ts";
 export { allow, allowListPath, disallow, listAllowed, readAllowList } from "./allow_list.ts";
-export { audit, type History, historyReader, readAuditEvents, revokedApiKeys } from "./audit.ts";
+export { audit, type AuditEvent, type History, historyReader, readAuditEvents, revokedApiKeys } from "./audit.ts";
 export { pathOf, prepareDataDir, requireDataDir, writeDataFile } from "./data_dir.ts";
 export { staleAt } from "./freshness.ts";
 export { auditRefusal, type Change, importSnapshot } from "./import.ts";

@@ -4,7 +4,7 @@
  */
 import { existsSync } from "node:fs";
 import { rename, rm } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { codeOf, messageOf, RedoubtError } from "../base/mod.ts";
 import { restoreLedger } from "../dataset/mod.ts";
 import { lock, syncPath, tryLock } from "../io/mod.ts";
@@ -45,13 +45,15 @@ export async function restore(dataDir: string, file: string, databases: SiteData
     const events = await restoreAuditLog(dataDir, backup);
     const signingKeys = await restoreTrust(dataDir, backup, events);
     const allowed = await restoreAllowList(dataDir, backup, events);
-    for (const { name, merge = replaceDatabase(name) } of databases) {
-      if (existsSync(join(backup, name))) await merge(dataDir, join(backup, name), events);
+    const notes: string[] = [];
+    for (const { name, merge } of databases) {
+      if (existsSync(join(backup, name))) notes.push(...await merge(dataDir, join(backup, name), events) ?? []);
     }
     using _ledgerLock = await lock(pathOf(dataDir, "ledgerLock"));
     await restoreLedger(pathOf(dataDir, "ledger"), pathOf(backup, "ledger"));
     handOver(dataDir, pathOf(dataDir, "ledger"));
-    return { createdAt, signingKeys, allowed, ...await restoreSnapshot(dataDir, backup, { state, file }) };
+    const { snapshot, warnings } = await restoreSnapshot(dataDir, backup, { state, file });
+    return { createdAt, signingKeys, allowed, snapshot, warnings: [...notes, ...warnings] };
   } catch (cause) {
     throw new RedoubtError(codeOf(cause) ?? "restore_failed", `Cannot restore "${file}": ${messageOf(cause)}`, {
       cause,
@@ -66,18 +68,17 @@ function joinStates(here: State, backedUp: State): State {
 }
 
 /** The file that was there is kept as `NAME.before-restore`, since it may hold later work. */
-function replaceDatabase(name: string): NonNullable<SiteDatabase["merge"]> {
-  return async (dataDir, file) => {
-    const target = join(dataDir, name), old = `${target}.before-restore`;
-    if (existsSync(target)) {
-      for (const suffix of ["-wal", "-shm"]) await rm(old + suffix, { force: true });
-      for (const suffix of ["", "-wal"]) if (existsSync(target + suffix)) await rename(target + suffix, old + suffix);
-    }
-    for (const suffix of ["-wal", "-shm"]) await rm(target + suffix, { force: true });
-    await syncPath(file);
-    await rename(file, target);
-    await syncPath(dataDir);
-  };
+export async function replaceDatabase(target: string, file: string): Promise<void> {
+  const old = `${target}.before-restore`;
+  if (existsSync(target)) {
+    await rm(`${old}-journal`, { force: true });
+    for (const suffix of ["-journal", ""]) if (existsSync(target + suffix)) await rename(target + suffix, old + suffix);
+  }
+  // A journal that is left would be played back into the new file.
+  await rm(`${target}-journal`, { force: true });
+  await syncPath(file);
+  await rename(file, target);
+  await syncPath(dirname(target));
 }
 
 /** A restore never takes the data back in time, unless the snapshot that is here is damaged. */

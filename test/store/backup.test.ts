@@ -2,8 +2,6 @@ import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeF
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { buffer } from "node:stream/consumers";
-import { writeFile } from "node:fs/promises";
-import Database from "libsql";
 import { pack } from "tar-stream";
 import { beforeAll, expect, test } from "vitest";
 import { createKey, listKeys } from "../../src/access/mod.ts";
@@ -97,17 +95,6 @@ test("a backup that cannot be written fails, and is not audited", async () => {
   expect(await run(["backup", "/dev/full", "--data", data]))
     .toMatchObject({ status: 1, stderr: 'Cannot write "/dev/full": no space is left on the device.\n' });
   expect(auditLog(data)).toEqual(before);
-});
-
-test("any other database is replaced by the backup's, and the later one is kept beside it", async () => {
-  const dir = await dataDirWith(), file = join(tempDir(), "backup"), databases = [{ name: "other.db" }];
-  const rows = (name: string) => new Database(join(dir, name)).prepare("SELECT n FROM t").all().length;
-  const database = new Database(join(dir, "other.db"));
-  database.exec("CREATE TABLE t (n); INSERT INTO t VALUES (1)");
-  await store.backUp(dir, { databases, file, write: (chunks) => writeFile(file, chunks) });
-  database.exec("INSERT INTO t VALUES (2)");
-  await store.restore(dir, file, databases);
-  expect([rows("other.db"), rows("other.db.before-restore")]).toEqual([1, 2]);
 });
 
 test("old files copied back by hand revive no signing key, and doctor finds a revived one", async () => {

@@ -17,7 +17,13 @@ const LOCKS = {
   keysLock: "access.lock",
   allowListLock: "allow-list.lock",
 };
-const FILES = { format: "redoubt.json", state: "state.json", server: "server.json", audit: "audit.log" };
+const FILES = {
+  format: "redoubt.json",
+  state: "state.json",
+  server: "server.json",
+  audit: "audit.log",
+  manifestCopy: "manifest.copy.json",
+};
 const LAYOUT = { ...FOLDERS, ...LOCKS, ...FILES };
 
 const CREATE_EMPTY = constants.O_WRONLY | constants.O_CREAT | constants.O_TRUNC | constants.O_NOFOLLOW;

@@ -7,7 +7,7 @@ import { type ImportEvent, type Manifest, warningText } from "../model/mod.ts";
 import { refusalOf, type SnapshotFile, type Verified } from "../snapshot/mod.ts";
 import { type Permissions, requireBaseIsLive, requireInOrder } from "./admission.ts";
 import { auditImport, logHas } from "./audit.ts";
-import { freeBytes, mebibytes, pathOf } from "./data_dir.ts";
+import { freeBytes, mebibytes, pathOf, writeJson } from "./data_dir.ts";
 import { createInstall, indexCondition, type Install, payloadIsWhole, readInstall, spaceNeeded } from "./install.ts";
 import { handOver } from "./ownership.ts";
 import { readServerNote } from "./server_note.ts";
@@ -100,7 +100,7 @@ async function admit(
   }
 
   requireBaseIsLive(manifest, state);
-  const baseline = allowShrink ? undefined : await readBaseline(dataDir, state);
+  const baseline = allowShrink ? undefined : await readBaseline(dataDir, state, manifest.name);
   if (baseline) requireNoLoss(manifest, baseline.manifest);
   const base = manifest.base && await wholePayload(live);
   await requireSpace(dataDir, spaceNeeded(manifest, manifest.payloads[0]!.size + (base ? (await stat(base)).size : 0)));
@@ -126,6 +126,8 @@ export async function makeLive(
   { next, event }: { next: State; event: ImportEvent },
 ): Promise<Change> {
   const revision = await commitState(dataDir, next, event);
+  // Only a fall-back of the shrink guard, so a full disk must not make the change look failed.
+  await writeJson(dataDir, pathOf(dataDir, "manifestCopy"), install.manifest).catch(() => {});
   const warnings = [
     ...await tidyOrWarn(dataDir),
     ...(await warningsAbout(dataDir, install, Date.now())).map(warningText),

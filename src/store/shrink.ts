@@ -2,7 +2,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { RedoubtError } from "../base/mod.ts";
-import type { Manifest, SnapshotCoverage, TableName } from "../model/mod.ts";
+import { type Manifest, manifestSchema, type SnapshotCoverage, type TableName } from "../model/mod.ts";
 import {
   countNvdMatches,
   countSpaces,
@@ -11,7 +11,7 @@ import {
   Payload,
   PAYLOAD_ENTRY,
 } from "../snapshot/mod.ts";
-import { pathOf } from "./data_dir.ts";
+import { pathOf, readJson } from "./data_dir.ts";
 import type { State } from "./state.ts";
 
 /** A snapshot on this disk. */
@@ -37,15 +37,19 @@ const RECORDS: Partial<Record<TableName, string>> = {
 };
 
 /**
- * What a new snapshot is compared with: the live one or, if its manifest is lost, the one before. Damage to other files
- * must not switch the guard off, and a manifest that is only used to refuse needs no check of its signature.
+ * What a new snapshot is compared with: the live one or, if its manifest is lost, the one before, or else the copy.
+ * Damage to other files must not switch the guard off, and a manifest that is only used to refuse needs no check of its
+ * signature.
  */
-export async function readBaseline(dataDir: string, { kept }: State): Promise<Unpacked | undefined> {
+export async function readBaseline(dataDir: string, { kept }: State, name: string): Promise<Unpacked | undefined> {
   for (const { folder } of kept) {
     const dir = join(pathOf(dataDir, "installed"), folder);
     const manifest = await readFile(join(dir, MANIFEST_ENTRY)).then(parseManifest).catch(() => undefined);
     if (manifest) return { manifest, payload: join(dir, PAYLOAD_ENTRY) };
   }
+  const manifest = await readJson(pathOf(dataDir, "manifestCopy"), manifestSchema);
+  if (typeof manifest === "string" || manifest.name !== name) return undefined;
+  return { manifest, payload: join(pathOf(dataDir, "installed"), kept[0]?.folder ?? "", PAYLOAD_ENTRY) };
 }
 
 /** Compares the two manifests, before anything is unpacked. */

@@ -1,5 +1,5 @@
 /** The real program, since a swap of files matters only between processes. */
-import { copyFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, cpSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Database from "libsql";
 import { expect, test } from "vitest";
@@ -41,3 +41,15 @@ test("whatever replaces access.db, stopped or serving, keys keep working and rev
   }
   expect(await server.stop()).toMatchObject({ status: 0 });
 }, 120_000);
+
+test("an old data directory that is copied over this one revives no key, and doctor says so", async () => {
+  const [data, old] = [tempDir(), tempDir()];
+  const redoubt = async (...args: string[]) => (await run([...args, "--data", data])).stdout;
+  await redoubt("key", "create", "--plan", "pro", "--name", "stolen");
+  cpSync(data, old, { recursive: true });
+  await redoubt("key", "revoke", "stolen");
+  for (const suffix of ["-wal", "-shm"]) rmSync(join(data, `access.db${suffix}`), { force: true });
+  cpSync(old, data, { recursive: true });
+  expect(await redoubt("key", "list")).toMatch(/stolen.* revoked/);
+  expect(await redoubt("doctor")).toMatch(/WARN +api_keys .*lost, damaged or replaced/);
+}, 60_000);

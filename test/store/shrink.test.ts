@@ -77,6 +77,12 @@ test("the guard holds when the live snapshot's receipt is missing, and --allow-s
   expect((await tryImport(next, "--allow-shrink")).status).toBe(0);
 });
 
+test("the guard holds when the installed snapshots and the state are lost", async () => {
+  const { data, tryImport } = await applianceWith(whole);
+  for (const name of ["installed", "state.json"]) rmSync(join(data, name), { recursive: true });
+  expect((await tryImport(await build(2, { without: "RubyGems" }))).stderr).toContain("all of the RubyGems");
+});
+
 test("beside a live snapshot of format 1, the rows are counted", async () => {
   const { tryImport } = await applianceWith(await asFormat1(whole));
   expect((await tryImport(await build(2, { without: "RubyGems" }))).stderr).toContain("all of the RubyGems advisories");

@@ -27,8 +27,8 @@ const copyKeys = async (from, to) =>
   redoubt(to, ["key", "import", "-"], { input: await redoubt(from, ["key", "export"]) });
 const basic = (credentials) => `Basic ${Buffer.from(credentials).toString("base64")}`;
 
-async function ask(authorization) {
-  const options = { socketPath, servername: "localhost", agent, path: "/api/v1/cve/CVE-2014-0160" };
+async function ask(authorization, path = "/api/v1/cve/CVE-2014-0160") {
+  const options = { socketPath, servername: "localhost", agent, path };
   const [response] = await once(get({ ...options, headers: { authorization } }), "response");
   await text(response);
   return { status: response.statusCode, replica: response.headers["x-replica"] };
@@ -42,7 +42,7 @@ function localConfiguration() {
   const { cert, key } = ca.issue("DNS:localhost");
   writeFileSync(join(folder, "proxy.pem"), `${cert}${key}`);
   return readFileSync(SHIPPED, "utf8")
-    .replace(/^ *(log|user|group|option httplog)\b.*\n/gm, "")
+    .replace(/^ *(log|user|group) .*\n/gm, "")
     .replace(/bind :8443 ssl crt \S+/, `bind unix@${socketPath} ssl crt ${join(folder, "proxy.pem")}`)
     .replace(/ca-file \S+/g, `ca-file ${ca.file}`)
     .replace(/server (replica\d) \S+/g, (_, name) => `server ${name} ${new URL(replicas[name].url).host}`) +
@@ -79,7 +79,7 @@ test("each key has one home, however it is sent, and the keys spread over both r
   await expect.poll(async () => new Set(await homes())).toEqual(new Set(NAMES));
   for (const key of KEYS) {
     const forms = [`Bearer ${key}`, `bearer ${key}`, `Bearer  ${key}`, basic(`anyone:${key}`), basic(`:${key}`)];
-    const answers = await Promise.all(forms.map(ask));
+    const answers = await Promise.all(forms.map((form) => ask(form)));
     expect(new Set(answers.map(({ replica }) => replica)).size).toBe(1);
   }
 });
@@ -100,6 +100,8 @@ test.each(["SIGTERM", "SIGKILL"])("stopping a replica under load with %s fails n
   await Promise.all(callers);
   expect(answers.filter(({ status }) => status !== 200)).toEqual([]);
   expect(await homes()).toEqual(KEYS.map(() => "replica2"));
+  // The stand-in's times of change are its own, so it must not answer a poll.
+  expect((await ask(`Bearer ${KEYS[0]}`, "/api/v1/cve?limit=5&changed_since=2020-01-01")).status).toBe(503);
 
   await serveReplica("replica1", new URL(replicas.replica1.url).host);
   await expect.poll(homes).toEqual(before);

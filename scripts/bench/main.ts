@@ -8,6 +8,7 @@ import { measureAdvisories } from "./advisories.ts";
 import { measureChecksums } from "./checksums.ts";
 import { measureCollect } from "./collect.ts";
 import { measureFleet } from "./fleet.ts";
+import { measureFloods } from "./floods.ts";
 import { measureAllSources, measureBuild, measureImport, measureRestart, measureSwap } from "./lifecycle.ts";
 import { measureLimits } from "./limits.ts";
 import { watchMemory } from "./processes.ts";
@@ -20,7 +21,7 @@ import { measureSearch, measureThroughput } from "./throughput.ts";
 import { makeWorkloads } from "./workloads.ts";
 
 const PARTS = ["full", "tenth", "scan", "collect", "real"];
-const FURTHER_PARTS = ["release", "fleet", "checksums", "advisories", "build", "soak"];
+const FURTHER_PARTS = ["release", "fleet", "checksums", "advisories", "floods", "build", "soak"];
 const SOAK_SECONDS = 600;
 
 const command = new Command("npm run bench --")
@@ -94,6 +95,8 @@ await runScript(async () => {
     } else if (part === "soak") {
       heading("A soak of ten minutes");
       await soak(site, SOAK_SECONDS);
+    } else if (part === "floods") {
+      await measureFloods(executable.redoubt, site.dir);
     } else if (part === "checksums") {
       heading("The full set, beside a build that does not check what it reads");
       await measureChecksums(site, { work, seconds });

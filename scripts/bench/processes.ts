@@ -9,6 +9,7 @@ export type CommandLine = readonly string[];
 export interface Finished {
   seconds: number;
   stdout: string;
+  stderr: string;
   peakMib: number;
 }
 
@@ -66,7 +67,7 @@ export function launch(
   for (const name of ["stdout", "stderr"] as const) child[name]!.on("data", (chunk) => text[name] += chunk);
   const finished = once(child, "close").then(([status]): Finished => {
     if (status !== 0 && !allow.includes(status)) throw new Error(`${command} ${args.join(" ")} failed: ${text.stderr}`);
-    return { seconds: (performance.now() - started) / 1000, stdout: text.stdout, peakMib: peak() };
+    return { seconds: (performance.now() - started) / 1000, ...text, peakMib: peak() };
   }).finally(peak);
   return { child, finished };
 }

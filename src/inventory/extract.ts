@@ -12,6 +12,7 @@ import { ownersOf } from "./system/ownership.ts";
 import { childPath, type FileNode, type FileTree, MAX_PATH_LENGTH, resolve } from "./tree/file_tree.ts";
 import { TargetFile } from "./tree/target_file.ts";
 import type { Progress } from "./tree/unpacker.ts";
+import { isManifest, unlockedAmong } from "./unlocked_manifests.ts";
 
 export interface WalkOptions {
   progress?: Progress;
@@ -44,6 +45,7 @@ class Walk {
   readonly #results: Extracted[] = [];
   readonly #unread: UnreadFile[] = [];
   readonly #archives: string[] = [];
+  readonly #manifests: string[] = [];
   readonly #linksOutside: string[] = [];
   readonly #pacer = new Pacer();
   #os: Listing["os"];
@@ -96,6 +98,7 @@ class Walk {
     const file = new TargetFile(path, node, this.tree);
     const extractor = extractorOf(file);
     if (!extractor && ARCHIVE_NAME.test(file.name)) this.#archives.push(path);
+    if (!extractor && isManifest(file)) this.#manifests.push(path);
     return extractor && [extractor, file];
   }
 
@@ -147,10 +150,13 @@ class Walk {
       ...others.map(fileOf),
       ...unread.map(({ location }) => location),
       ...this.#archives,
+      ...this.#manifests,
     ]);
     const archives = this.#archives.filter((path) => !owners.has(path));
     const warnings: Warning[] = this.#results.flatMap((each) => each.warnings ?? []);
     if (archives.length > 0) warnings.push({ code: "archives_not_opened", names: archives });
+    const unlocked = unlockedAmong(this.#manifests.filter((path) => !owners.has(path)), others);
+    if (unlocked.length > 0) warnings.push({ code: "unlocked_manifests", names: unlocked });
     if (this.#linksOutside.length > 0) warnings.push({ code: "links_outside", names: this.#linksOutside });
     return {
       components: [...system, ...others.map((each) => ({ ...each, owner: owners.get(fileOf(each)) }))],

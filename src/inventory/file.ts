@@ -9,11 +9,12 @@ import { invalid } from "./errors.ts";
 import { extractFile } from "./extract.ts";
 import { INSTALLED_EXTRACTORS } from "./installed/mod.ts";
 import { readJson } from "./json.ts";
-import { MAX_INVENTORY_BYTES } from "./limits.ts";
+import { requireLargeSbom } from "./large_json.ts";
+import { MAX_INVENTORY_BYTES, MAX_WHOLE_TEXT_BYTES } from "./limits.ts";
 import { inventoryOf, type InventoryOptions, type Listing } from "./listing.ts";
 import { HEADED_LISTS, listReader, PLAIN_LISTS } from "./listings/mod.ts";
 import { LOCKFILE_EXTRACTORS, type TextExtractor } from "./lockfiles/mod.ts";
-import { readSbomText } from "./sboms/mod.ts";
+import { readCycloneDxXml, readSbomText } from "./sboms/mod.ts";
 import { readCsv, readXlsx, wantedHeader } from "./tables/mod.ts";
 import { TargetFile } from "./tree/target_file.ts";
 import { xmlRootOf } from "./xml.ts";
@@ -87,17 +88,24 @@ function gunzip(bytes: Uint8Array): Uint8Array {
 
 async function readByContent(file: TargetFile, options: FileOptions): Promise<Listing> {
   const bytes = file.bytes();
-  const text = decodeText(bytes);
-  const start = text.slice(0, START_LENGTH);
-  if (!/\S/.test(text)) throw invalid("It is empty. Check the command that made it.");
+  const start = decodeText(bytes.subarray(0, 4 * START_LENGTH)).slice(0, START_LENGTH);
+  if (!/\S/.test(start) && !/\S/.test(file.text())) throw invalid("It is empty. Check the command that made it.");
   if (start.includes("\0")) {
     throw invalid("It is not text, or it is UTF-16 with no byte-order mark. Save it as UTF-8, or give another file.");
   }
   const extractor = TEXT_EXTRACTORS.find((each) => each.recognisesText(start));
-  if (/^\s*(?:\{|\[\s*[{\]])/.test(start)) return await readAnyJson(text, file, extractor);
+  const isLarge = bytes.length > MAX_WHOLE_TEXT_BYTES;
+  if (/^\s*(?:\{|\[\s*[{\]])/.test(start)) {
+    if (isLarge) requireLargeSbom(bytes);
+    return await readAnyJson(decodeText(bytes), file, extractor);
+  }
+  if (xmlRootOf(start) === "bom") return readCycloneDxXml(bytes);
+  const table = isLarge ? await readCsv({ bytes, start }, options) : undefined;
+  if (table) return table;
 
+  const text = file.text();
   const listing = readSbomText(text, start) ?? listReader(HEADED_LISTS, start)?.(text, options) ??
-    (xmlRootOf(start) ? undefined : await readCsv({ bytes, text, start }, options)) ??
+    (xmlRootOf(start) ? undefined : await readCsv({ bytes, start }, options)) ??
     (extractor && await extractFile(extractor, file)) ?? listReader(PLAIN_LISTS, start)?.(text, options);
   if (listing) return listing;
   throw invalid(

@@ -5,9 +5,9 @@ import { z } from "zod";
 import { messageOf } from "../base/mod.ts";
 import { parseJson } from "../io/mod.ts";
 import { check, invalid } from "./errors.ts";
-import { requireAtMost, requireFewComponents, requireFewLines, requireFewMarks } from "./limits.ts";
+import { MAX_JSON_VALUES, requireAtMost, requireFewComponents, requireFewLines, requireFewMarks } from "./limits.ts";
 
-const JSON_LIMITS = { maxDepth: 512, maxValues: 4_000_000 };
+const JSON_LIMITS = { maxDepth: 512, maxValues: MAX_JSON_VALUES };
 /** Lower than JSON's, since parsers written in JavaScript take more time and memory for each. */
 const MAX_VALUES = 1_000_000;
 
@@ -38,6 +38,14 @@ export function* linesOf(text: string): Generator<Line> {
     const trimmed = line.trimEnd();
     if (trimmed !== "") yield { number, text: trimmed };
   }
+}
+
+/** The entries of a package database, which blank lines separate. */
+export function paragraphsOf(text: string): string[] {
+  requireFewLines(text);
+  const paragraphs = text.split(/\n\s*\n/).filter((each) => each.trim() !== "");
+  requireFewComponents(paragraphs.length);
+  return paragraphs;
 }
 
 export function parseJsonFile(text: string): unknown {

@@ -1,8 +1,8 @@
 /** Whatever a path names: a folder, an image, an archive or a single file. */
+import { Buffer } from "node:buffer";
 import { closeSync, createReadStream, fstatSync, openSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename } from "node:path";
 import { paced } from "../base/mod.ts";
-import { readAtMost } from "../io/mod.ts";
 import type { Inventory } from "../model/mod.ts";
 import { readBinarySource, readTree } from "./binary.ts";
 import { invalid } from "./errors.ts";
@@ -56,9 +56,17 @@ async function readStream(
   stream: AsyncIterable<Uint8Array>,
   options: TargetOptions & { name?: string },
 ): Promise<Inventory> {
-  const tooLarge = (): Error =>
-    invalid(`It is larger than ${MAX_INVENTORY_BYTES >> 20} MiB. Split it, or if it is an image, give it as a file.`);
-  return await readInventory(await readAtMost(stream, MAX_INVENTORY_BYTES, tooLarge), options);
+  // Pages take memory only once they are written to, and there are no pieces to join in a second copy.
+  const bytes = Buffer.allocUnsafeSlow(MAX_INVENTORY_BYTES);
+  let size = 0;
+  for await (const chunk of stream) {
+    if (size + chunk.length > bytes.length) {
+      throw invalid(`It is larger than ${bytes.length >> 20} MiB. Split it, or if it is an image, give it as a file.`);
+    }
+    bytes.set(chunk, size);
+    size += chunk.length;
+  }
+  return await readInventory(bytes.subarray(0, size), options);
 }
 
 /** The subject has the target's name, unless it has one of its own. */

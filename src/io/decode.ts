@@ -1,21 +1,44 @@
-import { Buffer } from "node:buffer";
+import { Buffer, isAscii } from "node:buffer";
 import { getBOMEncoding, legacyHookDecode, TextDecoder } from "@exodus/bytes/encoding-lite.js";
+import { collectGarbage } from "../platform/mod.ts";
+import { CHUNK_SIZE } from "./streams.ts";
 
 export const MAX_LINE_LENGTH = 16 << 20;
+
+/** Left alone, the collector waits for twice as much garbage as is in use, and a large file that is held counts. */
+const COLLECT_EVERY = 16 << 20;
+const SAMPLE_BYTES = 4 * CHUNK_SIZE;
 
 /** Bytes as text: UTF-8, or UTF-16 where a byte-order mark says so. The mark is dropped; a bad byte becomes U+FFFD. */
 export function decodeText(bytes: Uint8Array): string {
   return legacyHookDecode(bytes);
 }
 
+/** As {@link decodeText}, for text that need not be in memory all at once. A byte-order mark outranks `encoding`. */
+export function* decodePieces(bytes: Uint8Array, encoding = "utf-8"): Generator<string> {
+  const decoder = new TextDecoder(getBOMEncoding(bytes) ?? encoding);
+  for (let at = 0; at < bytes.length; at += CHUNK_SIZE) {
+    if (at > 0 && at % COLLECT_EVERY === 0) collectGarbage();
+    yield decoder.decode(bytes.subarray(at, at + CHUNK_SIZE), { stream: at + CHUNK_SIZE < bytes.length });
+  }
+}
+
+/** For text that is kept: a slice would keep in memory the whole piece that it is from. */
+export function copyOf(text: string): string {
+  return Buffer.from(text).toString();
+}
+
 /**
- * Text that a spreadsheet or a Windows tool saved, which may also be in Windows-1252. The library that tells which is
- * large, so it is loaded only here.
+ * What a spreadsheet or a Windows tool saved may also be in Windows-1252. The library that tells which is large, so it
+ * is loaded only here.
  */
-export async function decodeSavedText(bytes: Uint8Array): Promise<string> {
+export async function savedEncodingOf(bytes: Uint8Array): Promise<string | undefined> {
   const { chardet } = await import("jschardet");
-  const options = { includeEncodings: ["utf-8", "windows-1252"], noMatchEncoding: "utf-8", maxBytes: bytes.length };
-  return legacyHookDecode(bytes, chardet.detect(bytes, options).encoding ?? undefined);
+  // It is slow, and ASCII tells it nothing.
+  let from = 0;
+  while (from + SAMPLE_BYTES < bytes.length && isAscii(bytes.subarray(from, from + CHUNK_SIZE))) from += CHUNK_SIZE;
+  const options = { includeEncodings: ["utf-8", "windows-1252"], noMatchEncoding: "utf-8", maxBytes: SAMPLE_BYTES };
+  return chardet.detect(bytes.subarray(from, from + SAMPLE_BYTES), options).encoding ?? undefined;
 }
 
 /** Text that is too large for {@link decodeText}, as UTF-8. `start` is a copy of its first bytes. */

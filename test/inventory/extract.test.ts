@@ -17,6 +17,22 @@ test("a folder, a tar and a ZIP of the same files give the same packages", async
   for (const pack of [tar, zip]) expect((await readFile(pack(files))).packages).toEqual(packages);
 });
 
+test("a project whose dependencies no lockfile lists is named", async () => {
+  const { warnings } = await readFolder({
+    "locked/requirements.txt": "flask==2.0\n",
+    "locked/member/pyproject.toml": "",
+    "locked/native/Cargo.toml": "",
+    "built/build.gradle": "",
+    "built/build/libs/x.jar": jarOf("x", "1"),
+    "bare/pyproject.toml": "",
+    "web/node_modules/a/setup.py": "",
+  });
+  expect(warnings).toEqual([{
+    code: "unlocked_manifests",
+    names: ["bare/pyproject.toml", "locked/native/Cargo.toml"],
+  }]);
+});
+
 test("no link leads out of a folder or round in a loop, and each that might hide packages is named", async () => {
   const outside = writeFiles({ "secret.jar": jarOf("secret", "1") });
   const root = writeFiles({ "own.jar": jarOf("own", "1"), "backup.tar.gz": "", "broken.jar": "no ZIP" });

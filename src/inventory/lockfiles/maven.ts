@@ -39,12 +39,12 @@ function unresolved({ vendor, product }: Component): Component {
 
 /** The project, then its parent, and so on. */
 function withParents(first: TargetFile): XmlElement[] {
-  const poms = [parseXml(first.text(), "project")];
+  const poms = [parseXml(first.bytes(), "project")];
   for (let file: TargetFile | undefined = first; poms.length <= MAX_PARENTS;) {
     const [parent] = elementsAt(poms.at(-1), "parent");
     const path = textAt(parent, "relativePath") || "..";
     file = parent && file?.beside(path.endsWith(".xml") ? path : `${path}/pom.xml`);
-    const found = file && parseXml(file.text(), "project");
+    const found = file && parseXml(file.bytes(), "project");
     if (!found || !isNamedBy(found, parent!)) break;
     poms.push(found);
   }

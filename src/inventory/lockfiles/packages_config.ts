@@ -1,3 +1,4 @@
+import { Buffer } from "node:buffer";
 import type { Pin } from "../components.ts";
 import { invalid } from "../errors.ts";
 import { elementsAt, parseXml } from "../xml.ts";
@@ -9,7 +10,7 @@ export const packagesConfig = lockfile({
   name: /^packages\.config$/i,
   mark: /<packages>[^]*?<package\s/,
   pins: (text) =>
-    elementsAt(parseXml(text, "packages"), "package").map(({ attributes: { id, version } }): Pin => {
+    elementsAt(parseXml(Buffer.from(text), "packages"), "package").map(({ attributes: { id, version } }): Pin => {
       if (!id) throw invalid('A <package> has no "id". Correct it.');
       return [id, version];
     }),

@@ -13,13 +13,13 @@ const NEEDED = new Set([
 ]);
 
 /** Reads CycloneDX XML of any version, by spelling it as JSON does. */
-export function readCycloneDxXml(text: string): Listing {
+export function readCycloneDxXml(bytes: Uint8Array): Listing {
   let count = 0;
   const keeps = (name: string): boolean => {
     if (name === "component") requireFewComponents(++count);
     return NEEDED.has(name);
   };
-  const bom = parseXml(text, "bom", { keeps });
+  const bom = parseXml(bytes, "bom", { keeps });
   const [metadata] = elementsAt(bom, "metadata");
   return readCycloneDx({
     serialNumber: bom.attributes.serialNumber,

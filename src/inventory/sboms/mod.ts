@@ -4,18 +4,17 @@ import { invalid } from "../errors.ts";
 import { requireFewComponents } from "../limits.ts";
 import type { Listing } from "../listing.ts";
 import { member, parseYaml } from "../syntax.ts";
-import { xmlRootOf } from "../xml.ts";
 import { unwrap } from "./attestation.ts";
 import { readCycloneDx } from "./cyclonedx.ts";
-import { readCycloneDxXml } from "./cyclonedx_xml.ts";
 import { readSpdx } from "./spdx.ts";
 import { readSpdx3 } from "./spdx3.ts";
 import { isSpdxTagValue, readSpdxTagValue } from "./spdx_tag_value.ts";
 import { readSyft } from "./syft.ts";
 
-/** Reads an SBOM that is not JSON. Undefined if the text is none. */
+export { readCycloneDxXml } from "./cyclonedx_xml.ts";
+
+/** Reads an SBOM that is neither JSON nor XML. Undefined if the text is none. */
 export function readSbomText(text: string, start: string): Listing | undefined {
-  if (xmlRootOf(start) === "bom") return readCycloneDxXml(text);
   if (isSpdxTagValue(start)) return readSpdxTagValue(text);
   // With its keys in order, a document has its version last.
   return /^["']?spdxVersion["']?:/m.test(text) ? readSboms(parseYaml(text)) : undefined;

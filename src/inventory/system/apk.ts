@@ -1,6 +1,7 @@
 import { Buffer } from "node:buffer";
 import { invalid } from "../errors.ts";
 import type { Extractor, OwnedFile } from "../extractor.ts";
+import { paragraphsOf } from "../syntax.ts";
 import { SystemRoot } from "./os_release.ts";
 import { systemComponent, type SystemPackage } from "./system_package.ts";
 
@@ -11,7 +12,7 @@ export const apk: Extractor = {
   recognises: (start) => /^(?:C:\S+\n)?P:\S+\nV:/.test(start.toString("latin1")),
   extract(file) {
     const root = new SystemRoot(file, DATABASE);
-    const entries = file.text().split(/\n\s*\n/).filter((text) => text.trim() !== "");
+    const entries = paragraphsOf(file.text());
     // A virtual package, such as `.build-deps`, has no content.
     const packages = entries.map(packageOf).filter(({ name }) => !name.startsWith("."));
     return {

@@ -1,5 +1,6 @@
 import { invalid } from "../errors.ts";
 import type { Extractor, OwnedFile, TargetFile } from "../extractor.ts";
+import { paragraphsOf } from "../syntax.ts";
 import { SystemRoot } from "./os_release.ts";
 import { systemComponent, type SystemPackage } from "./system_package.ts";
 
@@ -20,7 +21,7 @@ export const dpkg: Extractor = {
   recognises: (start) => /^Package: \S+\r?\n(?:.+\r?\n)*?Version: /.test(start.toString("latin1")),
   extract(file) {
     const root = new SystemRoot(file, DATABASE);
-    const entries = file.text().split(/\n\s*\n/).filter((text) => text.trim() !== "").map(entryOf);
+    const entries = paragraphsOf(file.text()).map(entryOf);
     const installed = entries.filter(({ isRemoved }) => !isRemoved);
     return {
       components: installed.map((entry) => systemComponent(entry, root.os)),

@@ -1,8 +1,8 @@
 import { CsvError, type Options, parse } from "csv-parse/sync";
 import { quote } from "../../base/mod.ts";
-import { decodeSavedText } from "../../io/mod.ts";
+import { decodePieces, savedEncodingOf } from "../../io/mod.ts";
 import { invalid } from "../errors.ts";
-import { requireFewLines, requireFewMarks } from "../limits.ts";
+import { countOf, MAX_LINES, requireAtMost } from "../limits.ts";
 import type { InventoryOptions, Listing } from "../listing.ts";
 import { linesOf } from "../syntax.ts";
 import { type Header, headerOf } from "./header.ts";
@@ -10,6 +10,7 @@ import { HEADER_SEARCH_LINES, Table, tidy } from "./table.ts";
 
 const DELIMITERS = [",", ";", "\t", "|"];
 const MAX_CELLS = 30_000_000;
+const MAX_ROW_LENGTH = 4_000_000;
 const MULTILINE_ADVICE = 'Correct its quotes, or give "--multiline split" to take each line as a row';
 
 interface Dialect {
@@ -20,30 +21,41 @@ interface Dialect {
 
 /** Reads a table of components, whose text begins with `start`. Undefined if it has no header row that we know. */
 export async function readCsv(
-  { bytes, text, start }: { bytes: Uint8Array; text: string; start: string },
+  { bytes, start }: { bytes: Uint8Array; start: string },
   options: InventoryOptions,
 ): Promise<Listing | undefined> {
   // A heading that the user names may have letters that only the right code page gives.
-  const dialect = dialectOf(
-    options.column ? await decodeSavedText(bytes.subarray(0, start.length * 2)) : start,
-    options,
-  );
+  let encoding = options.column && await savedEncodingOf(bytes);
+  const blocks = (): Generator<string> => wholeLines(decodePieces(bytes, encoding));
+  const dialect = dialectOf(options.column ? blocks().next().value!.slice(0, start.length) : start, options);
   if (!dialect) return undefined;
-  requireFewLines(text);
-  requireFewMarks(text, dialect.delimiter, { limit: MAX_CELLS, things: "cells" });
+  let [lines, cells] = [0, 0];
+  for (const block of blocks()) {
+    requireAtMost(lines += countOf(block, "\n"), MAX_LINES, "lines");
+    requireAtMost(cells += countOf(block, dialect.delimiter), MAX_CELLS, "cells");
+  }
 
   const table = new Table(options);
   const onRow = (line: number, cells: string[]): void => {
     table.add(line, cells);
     requireAligned({ line, cells }, table.header!, { ...dialect, keepsLines: options.multiline === "keep" });
   };
-  const saved = await decodeSavedText(bytes);
-  if (options.multiline === "split") {
-    for (const { number, text } of linesOf(saved)) {
-      if (number >= dialect.line) onRow(number, cellsOf(text, dialect.delimiter));
-    }
-  } else parseRows(saved.replace(/\r\n?/g, "\n"), dialect, onRow);
+  encoding ??= await savedEncodingOf(bytes);
+  parseRows(blocks(), { ...dialect, splits: options.multiline === "split" }, onRow);
   return table.listing;
+}
+
+/** The text in blocks that end with a line, each line ended by `\n`. */
+function* wholeLines(pieces: Iterable<string>): Generator<string> {
+  let rest = "";
+  for (const piece of pieces) {
+    // A carriage return at the very end may be half of a pair.
+    const end = Math.max(piece.lastIndexOf("\n"), piece.slice(0, -1).lastIndexOf("\r")) + 1;
+    if (end > 0) yield (rest + piece.slice(0, end)).replace(/\r\n?/g, "\n");
+    rest = (end > 0 ? "" : rest) + piece.slice(end);
+    requireAtMost(rest.length, MAX_ROW_LENGTH, "characters on one line");
+  }
+  if (rest !== "") yield rest.replace(/\r?$/, "\n");
 }
 
 function dialectOf(start: string, options: InventoryOptions): Dialect | undefined {
@@ -68,21 +80,39 @@ function cellsOf(line: string, delimiter: string): string[] {
   return (cells ?? line.split(delimiter)).map(tidy);
 }
 
-function parseRows(text: string, dialect: Dialect, onRow: (line: number, cells: string[]) => void): void {
-  // Titles are cut off, since a quote in one would open a field.
-  let from = 0;
-  for (let line = 1; line < dialect.line; line++) from = text.indexOf("\n", from) + 1;
-  let last = dialect.line;
-  try {
-    parse(text.slice(from), {
-      ...syntaxOf(dialect.delimiter),
-      record_delimiter: "\n",
-      on_record: (cells, { lines }) => void onRow(last = lines + dialect.line - 1, cells.map(tidy)),
-    });
-  } catch (error) {
-    if (!(error instanceof CsvError)) throw error;
-    throw invalid(`The row after line ${last} is not valid CSV (${error.message.split(":")[0]}). ${MULTILINE_ADVICE}.`);
+type OnRow = (line: number, cells: string[]) => void;
+
+/** With `splits`, each line is a row. Otherwise a cell in quotes may run over several lines, and several blocks. */
+function parseRows(blocks: Iterable<string>, dialect: Dialect & { splits: boolean }, onRow: OnRow): void {
+  /** The lines that have been read, and those after them, whose quote is still open. */
+  let [done, open] = [0, ""];
+  for (const block of blocks) {
+    let text = open + block;
+    // Titles are cut off, since a quote in one would open a field.
+    for (; done + 1 < dialect.line && text !== ""; done++) text = text.slice(text.indexOf("\n") + 1);
+    if (dialect.splits || !text.includes('"')) {
+      for (const line of text.split("\n").slice(0, -1)) onRow(++done, cellsOf(line, dialect.delimiter));
+      continue;
+    }
+    const before = done;
+    try {
+      open = "";
+      parse(text, {
+        ...syntaxOf(dialect.delimiter),
+        record_delimiter: "\n",
+        on_record: (cells, { lines }) => void onRow(done = before + lines, cells.map(tidy)),
+      });
+    } catch (error) {
+      if (!(error instanceof CsvError)) throw error;
+      open = text.split("\n").slice(done - before).join("\n");
+      if (error.code !== "CSV_QUOTE_NOT_CLOSED" || open.length > MAX_ROW_LENGTH) throw notCsv(done, error.message);
+    }
   }
+  if (open !== "") throw notCsv(done, "Quote Not Closed");
+}
+
+function notCsv(line: number, cause: string): Error {
+  return invalid(`The row after line ${line} is not valid CSV (${cause.split(":")[0]}). ${MULTILINE_ADVICE}.`);
 }
 
 /** A stray delimiter shifts cells into the wrong columns, and a stray quote swallows the rows after it. */

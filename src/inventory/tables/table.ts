@@ -1,8 +1,9 @@
 /** The rows of a sheet, whether CSV or a workbook's, to components. */
 import { quote } from "../../base/mod.ts";
+import { copyOf } from "../../io/mod.ts";
 import type { Component, TableColumn, Warning } from "../../model/mod.ts";
 import { invalid } from "../errors.ts";
-import { MAX_LINES, requireAtMost, requireFewComponents } from "../limits.ts";
+import { MAX_KEPT_CHARACTERS, MAX_LINES, requireAtMost, requireFewComponents } from "../limits.ts";
 import type { InventoryOptions, Listing } from "../listing.ts";
 import { type Header, headerOf, looksLikeHeader, namesProducts } from "./header.ts";
 import { readVersionCells } from "./spreadsheet_versions.ts";
@@ -29,6 +30,7 @@ export class Table {
   readonly #listed = new Map<string, Listed>();
   #rows = 0;
   #repeats = 0;
+  #characters = 0;
 
   constructor(readonly options: InventoryOptions) {}
 
@@ -77,10 +79,12 @@ export class Table {
     }
     const key = Object.values(component).join("\0");
     const [earlier, host] = [this.#listed.get(key), cell("host")];
-    const listed = earlier ?? { line, component };
+    const listed = earlier ?? { line, component: copied(component) };
+    this.#characters += (earlier ? 0 : key.length) + (earlier?.hosts?.has(host) ? 0 : host.length);
+    requireAtMost(this.#characters, MAX_KEPT_CHARACTERS, "characters in its names and values");
     if (!earlier) requireFewComponents(this.#listed.set(key, listed).size);
     else if (!host || earlier.hosts?.has(host)) this.#repeats++;
-    if (host) (listed.hosts ??= new Set()).add(host);
+    if (host && !listed.hosts?.has(host)) (listed.hosts ??= new Set()).add(copyOf(host));
   }
 
   get listing(): Listing {
@@ -100,6 +104,11 @@ export class Table {
       warnings: [...warnings, ...repeats],
     };
   }
+}
+
+function copied(component: Component): Component {
+  const entries = Object.entries(component).map(([name, text]) => [name, text && copyOf(text as string)]);
+  return Object.fromEntries(entries);
 }
 
 /** "Current Version" is what is installed in one sheet, and the newest release in another. */

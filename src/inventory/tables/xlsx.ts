@@ -12,6 +12,8 @@ import { wantedHeader } from "./header.ts";
 import { Table, tidy } from "./table.ts";
 
 const WORKBOOK = "xl/workbook.xml";
+/** Sheets pack to about a tenth of their size. */
+const MAX_PACKED_MIB = 64;
 const MAX_PARTS = 10_000;
 /** Excel's own limit. */
 const MAX_COLUMNS = 16_384;
@@ -35,6 +37,7 @@ export async function readXlsx(bytes: Uint8Array, options: InventoryOptions): Pr
       if (/^xl\/.*\.(?:xml|rels)$/.test(part.name)) requireAtMost(parts.set(part.name, part).size, MAX_PARTS, "parts");
     }
     if (!parts.has(WORKBOOK)) return undefined;
+    requireAtMost(bytes.length / 2 ** 20, MAX_PACKED_MIB, "MiB");
     const size = [...parts.values()].reduce((sum, { size }) => sum + size, 0);
     requireAtMost(size / 2 ** 20, MAX_INVENTORY_BYTES / 2 ** 20, "MiB of sheets");
     return await readSheets(parts, options);

@@ -1,6 +1,7 @@
 import type { Buffer } from "node:buffer";
 import { decodeText } from "../../io/mod.ts";
 import { invalid } from "../errors.ts";
+import { requireWholeText } from "../limits.ts";
 import { type ByteSource, memorySource } from "./bytes.ts";
 import { type FileNode, type FileTree, resolve } from "./file_tree.ts";
 
@@ -58,6 +59,7 @@ export class TargetFile implements ByteSource {
   }
 
   text(): string {
+    requireWholeText(this.size);
     return decodeText(this.bytes());
   }
 

@@ -28,6 +28,11 @@ export const INVENTORY_WARNINGS = {
     `Libraries that the distribution installed are judged as part of its packages: ${some(names, 3)}.`,
   archives_not_opened: ({ names }: { names: string[] }) =>
     `Archives inside the target were not opened; scan each that matters on its own: ${some(names.map(quote), 3)}.`,
+  unlocked_manifests: ({ names }: { names: string[] }) =>
+    `The dependencies of these projects were not scanned, since no lockfile lists them: ${
+      some(names.map(quote), 3)
+    }. ` +
+    "Make their lockfiles, or scan what they build.",
   links_outside: ({ names }: { names: string[] }) =>
     `Links that lead out of the target were not followed: ${some(names.map(quote), 3)}.`,
   go_without_modules: ({ name }: { name: string }) =>

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { beforeAll, expect, test } from "vitest";
 import { THREAT_TYPES } from "../../src/model/mod.ts";
-import { run, tempDir } from "../support/program.ts";
+import { commandLine, launch, run, tempDir } from "../support/program.ts";
 
 const STARTER_SOURCES = fileURLToPath(new URL("../../snapshots/ip/sources.toml", import.meta.url));
 
@@ -21,6 +21,15 @@ beforeAll(async () => {
 test("the starter lists show every type", async () => {
   const { stdout } = await redoubt("blocklist", "--format", "CSV", "--no-ranges");
   expect(new Set(stdout.trim().split("\n").slice(1).map((line) => line.split(",")[1]))).toEqual(new Set(THREAT_TYPES));
+});
+
+test("a blocklist on a full device exits 1, and ends with one plain line", async () => {
+  const command = commandLine(["blocklist", "--data", join(home, "data")]);
+  expect(await launch(["sh", "-c", '"$@" > /dev/full', "sh", ...command]).finished)
+    .toMatchObject({
+      status: 1,
+      stderr: expect.stringMatching(/^(Warning: .*\n)*Cannot write standard output: .*\n$/),
+    });
 });
 
 test("an allowed address leaves the blocklist and the count of status, until it is removed", async () => {

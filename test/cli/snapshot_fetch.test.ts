@@ -100,6 +100,17 @@ test("a failed source sets the exit status and stops no other, and no key is pri
   expect(stdout + stderr + readFileSync(join(out, "redoubt-fetched.json"))).not.toContain("hunter2");
 });
 
+test("when the publisher of KEV refuses, its mirror gives the catalogue", async () => {
+  const { url } = await webServer((request, response) =>
+    request.url === "/mirror/kev.json" ? sendFile(request, response, KEV) : response.writeHead(403).end()
+  );
+  const out = tempDir();
+  const files = [{ url: `${url}/kev.json`, mirrors: [`${url}/mirror/kev.json`] }];
+  expect(await run(fetchArgs([{ id: "kev", files }], out), { env }))
+    .toMatchObject({ status: 0, stderr: expect.stringMatching(/403/) });
+  expect((await build(out)).kev_records).toBe(1);
+});
+
 test("what a killed fetch leaves is invisible to the build, and is continued by the next", async () => {
   let stallAt = 60;
   const { url, seen } = await webServer((request, response) =>

@@ -20,6 +20,7 @@ export * from "./own_key.ts";
 export * from "./page.ts";
 export * from "./plan.ts";
 export * from "./query.ts";
+export * from "./range_text.ts";
 export * from "./role.ts";
 export * from "./scan.ts";
 export * from "./scan_request.ts";

@@ -3,10 +3,10 @@ import {
   type AdvisoryRow,
   assumptionText,
   type CveRow,
+  describeRange,
   type Evidence,
   type Finding,
   type RowIdentity,
-  type VersionRange,
   type Vulnerability,
 } from "../model/mod.ts";
 import { withIdentity } from "./identities.ts";
@@ -61,10 +61,4 @@ function matchedBy({ source, name, version, range, advisory, note, assumptions }
   if (note) matched.note = note;
   if (assumptions.length > 0) matched.guesses = assumptions.map(assumptionText);
   return matched;
-}
-
-function describeRange({ from, after, fixed, through }: VersionRange): string {
-  const low = from ? `>= ${from}` : after && `> ${after}`;
-  const high = fixed ? `< ${fixed}` : through && `<= ${through}`;
-  return low && high ? `${low}, ${high}` : low || high || "all versions";
 }

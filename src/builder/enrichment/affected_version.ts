@@ -1,4 +1,4 @@
-import { type AffectedProduct, oneLine, type VersionRange } from "../../model/mod.ts";
+import { type AffectedProduct, describeRange, oneLine, type VersionRange } from "../../model/mod.ts";
 import { parseCached, SCHEMES } from "../../versions/mod.ts";
 import { isName } from "./vendor.ts";
 
@@ -46,7 +46,7 @@ export function describeVersions(products: AffectedProduct[]): string {
 }
 
 function describeProduct({ product, ranges, versions }: AffectedProduct): string {
-  const spans = [...new Set(ranges.map(describeRange))];
+  const spans = [...new Set(ranges.map(describeBriefly))];
   const bounded = spans.length > 1 ? spans.filter((span) => span !== "all versions") : spans;
   const singles = [...new Set(versions)].filter((version) => isName(version) && version !== product);
   return [...atMost(bounded, MAX_RANGES, "ranges"), describeList(notBelowAny(singles, ranges))].filter(Boolean).join(
@@ -66,15 +66,10 @@ function notBelowAny(versions: string[], ranges: VersionRange[]): string[] {
   });
 }
 
-function describeRange({ from, after, fixed, through }: VersionRange): string {
+function describeBriefly(range: VersionRange): string {
+  const { from, through } = range;
   if (from && from === through) return from;
-  const bounds = [
-    from && from !== "0" && `>= ${from}`,
-    after && `> ${after}`,
-    fixed && `< ${fixed}`,
-    through && `<= ${through}`,
-  ];
-  return shorten(bounds.filter(Boolean).join(", "), MAX_WORDS_LENGTH) || "all versions";
+  return shorten(describeRange(from === "0" ? { ...range, from: undefined } : range), MAX_WORDS_LENGTH);
 }
 
 function atMost(items: string[], max: number, noun: string): string[] {

@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { createReadStream, createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
-import { crc32, createDeflateRaw, type ZlibOptions } from "node:zlib";
+import { promisify } from "node:util";
+import { constants, crc32, deflateRaw, deflateRawSync } from "node:zlib";
 import { Zip, type ZipInputFile, ZipPassThrough } from "fflate";
 import { RedoubtError } from "../base/mod.ts";
 import { FileWriter } from "../io/mod.ts";
@@ -17,30 +18,34 @@ export interface Deflated {
 export type NewEntry = { name: string; bytes: Uint8Array } | { name: string; deflated: Deflated };
 
 const CHUNK = 4 << 20;
+const CHUNKS_AT_ONCE = 4;
 const DEFLATE = 8;
 
 /** A plain ZIP counts bytes in 32 bits. */
 const MOST_BYTES = 0xffff_0000;
 
-/** Uses native deflate, which is far faster than fflate's and runs on another thread. */
+/**
+ * Uses native deflate, which is far faster than fflate's, on several threads. As in pigz, each chunk is deflated by
+ * itself and ends on a whole byte, so that together they are one stream.
+ */
 export async function deflateFile(file: string, { to, level }: { to: string; level: number }): Promise<Deflated> {
   const hash = createHash("sha256");
   let [size, crc] = [0, 0];
-  async function* measure(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  async function* deflate(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+    const options = { level, chunkSize: CHUNK, finishFlush: constants.Z_SYNC_FLUSH };
+    const running: Promise<Uint8Array>[] = [];
     for await (const chunk of chunks) {
+      requireFit(size += chunk.length);
+      running.push(promisify(deflateRaw)(chunk, options));
       hash.update(chunk);
       crc = crc32(chunk, crc);
-      requireFit(size += chunk.length);
-      yield chunk;
+      if (running.length === CHUNKS_AT_ONCE) yield await running.shift()!;
     }
+    yield* running;
+    // The last block.
+    yield deflateRawSync("");
   }
-  await pipeline(
-    createReadStream(file, { highWaterMark: CHUNK }),
-    measure,
-    // With no room for a second chunk, zlib would wait while each is read and hashed.
-    createDeflateRaw({ level, chunkSize: CHUNK, writableHighWaterMark: 2 * CHUNK } as ZlibOptions),
-    createWriteStream(to),
-  );
+  await pipeline(createReadStream(file, { highWaterMark: CHUNK }), deflate, createWriteStream(to));
   return { file: to, size, crc, sha256: hash.digest("hex") };
 }
 

@@ -42,10 +42,14 @@ export class FactStore {
     return this.#kinds.get(kind)?.keys() ?? [];
   }
 
+  /** In the order of their ids. */
+  entries(kind: FactKind): Entry[] {
+    return [...this.#kinds.get(kind)?.values() ?? []].sort(byId);
+  }
+
   /** Every fact of a kind, in the order of their ids. */
   *all<K extends FactKind>(kind: K): Generator<Fact<K>> {
-    for (const entry of [...this.#kinds.get(kind)?.values() ?? []].sort(byId)) {
-      const { id, modified, cves, createsRecord, place } = entry;
+    for (const { id, modified, cves, createsRecord, place } of this.entries(kind)) {
       yield { kind, id, modified, cves, createsRecord, data: JSON.parse(this.files.json(place)) as FactData[K] };
     }
   }

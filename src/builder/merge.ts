@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { type TableName, TABLES } from "../model/mod.ts";
 import type { PayloadWriter, Row } from "../snapshot/mod.ts";
+import { advisoryBatches, type MergedAdvisories } from "./affected/advisories.ts";
 import { finishAffected } from "./affected/finish.ts";
 import type { BuildContext, Progress } from "./context.ts";
 import type { WorkerPool } from "./worker_pool.ts";
@@ -48,17 +49,27 @@ export async function merge(
     write(merged.at(-1)!.runs, ["cve"]);
   }
 
+  const rejected = new Set(merged.flatMap(({ affected }) => affected.rejected));
+  const advisoryJobs: (() => Promise<MergedAdvisories>)[] = [];
+  for (const batch of advisoryBatches(facts, rejected)) advisoryJobs.push(await pool.start("mergeAdvisories", batch));
+  for (const [id, score] of merged.flatMap(({ enrichment }) => enrichment.siteEpss)) epss.set(id, score);
+  payload.insert("epss", cves.ids.flatMap((id): Row[] => epss.has(id) ? [[id, `${epss.get(id)}`]] : []));
+  const advisories: MergedAdvisories[] = [];
+  for (const job of advisoryJobs) {
+    progress("Merging advisories", advisories.length, advisoryJobs.length);
+    advisories.push(await job());
+  }
+
   await pool.close();
   progress("Writing the database", 0, 1);
   const rows = new RowWriter(join(pool.dir, "last"));
   const context: BuildContext = { facts: (kind) => facts.all(kind), hasRecord: cves.has, rows, warn };
-  finishAffected(merged.map(({ affected }) => affected), context);
+  const all = [...merged, ...advisories];
+  finishAffected(all.map(({ affected }) => affected), advisories.flatMap(({ binaries }) => binaries), context);
   putMissingDocuments(context, newestDate);
   for (const { id, data } of facts.all("lifecycle")) rows.put("lifecycle", id, data);
   await finishEnrichment(merged.map(({ enrichment }) => enrichment), context);
-  for (const [id, score] of merged.flatMap(({ enrichment }) => enrichment.siteEpss)) epss.set(id, score);
-  write([...merged.flatMap(({ runs }) => runs).filter(({ table }) => table !== "cve"), ...rows.finish()]);
-  payload.insert("epss", cves.ids.flatMap((id): Row[] => epss.has(id) ? [[id, `${epss.get(id)}`]] : []));
+  write([...all.flatMap(({ runs }) => runs).filter(({ table }) => table !== "cve"), ...rows.finish()]);
 
   const coverage: Record<string, number> = {};
   for (const [field, count] of merged.flatMap((each) => Object.entries(each.coverage))) {

@@ -1,16 +1,16 @@
-/** Writes what belongs to no one CVE: advisories with ids of their own, and the `naming` table. */
-import { type Advisory, type BinaryPackage, type Coverage, rowKey } from "../../model/mod.ts";
+/** Writes the `naming` table, which belongs to no one CVE or advisory. */
+import { type BinaryPackage, type Coverage, rowKey } from "../../model/mod.ts";
 import type { BuildContext } from "../context.ts";
 import { BUILT_IN_ALIASES, BUILT_IN_BINARIES } from "./aliases.ts";
 import { Links } from "./links.ts";
-import { type AffectedNotes, AffectedWriter } from "./mod.ts";
+import type { AffectedNotes } from "./mod.ts";
 
-/** `notes` are those of every CVE. */
-export function finishAffected(notes: AffectedNotes[], context: BuildContext): void {
-  const lists = new Lists();
-  const all = [...notes, putAdvisories(new Set(notes.flatMap(({ rejected }) => rejected)), { context, lists })];
+/** `all` are the notes of every CVE and advisory, and `binaries` the packages that advisories list. */
+export function finishAffected(all: AffectedNotes[], binaries: BinaryPackage[], context: BuildContext): void {
   if (!all.some(({ canMatch }) => canMatch)) return;
 
+  const lists = new Lists();
+  for (const binary of binaries) lists.addBinary(binary);
   for (const { data } of context.facts("binary_package")) lists.addBinary(data);
   for (const binary of BUILT_IN_BINARIES) lists.addBinary(binary);
   for (const alias of [...BUILT_IN_ALIASES, ...Array.from(context.facts("alias"), ({ data }) => data)]) {
@@ -29,25 +29,6 @@ export function finishAffected(notes: AffectedNotes[], context: BuildContext): v
     spaces.set(space, { ...sum, records: sum.records + records, errata: sum.errata + errata });
   }
   for (const [space, coverage] of spaces) context.rows.put("naming", rowKey("coverage", space), coverage);
-}
-
-function putAdvisories(
-  rejected: Set<string>,
-  { context, lists }: { context: BuildContext; lists: Lists },
-): AffectedNotes {
-  const writer = new AffectedWriter(context.rows);
-  // Alpine names one advisory in many facts, which come one after another.
-  const parts: Advisory[] = [];
-  for (const { data, cves } of context.facts("advisory")) {
-    for (const binary of data.binaries ?? []) lists.addBinary(binary);
-    const live = cves.filter((id) => !rejected.has(id));
-    if (cves.includes(data.id) || (live.length === 0 && cves.length > 0)) continue;
-    if (parts[0] && parts[0].id !== data.id) writer.addAdvisory(parts.splice(0));
-    for (const statement of live.length > 0 ? data.statements : []) statement.cves = live;
-    parts.push(data);
-  }
-  if (parts[0]) writer.addAdvisory(parts);
-  return writer.notes();
 }
 
 /** The rows of the `naming` table that are lists, each item as JSON. */

@@ -172,6 +172,8 @@ export interface CveFilter {
 
 /** The form in which vendor names are compared: letter case is ignored, and spaces, `_` and `-` are alike. */
 export function vendorKey(name: string): string {
+  // Most are CPE's names, which are in this form already.
+  if (/^[a-z0-9]+(?:_[a-z0-9]+)*$/.test(name)) return name;
   return name.trim().toLowerCase().replace(/[\s_-]+/g, "_");
 }
 

@@ -17,7 +17,7 @@ export function withRanges(statement: Statement): Statement {
       rangesOf(inOrder(hasBranches ? withoutEarlyLimit(events) : events, scheme), hasBranches)
     ),
   ];
-  const outside = versions.filter((version) => !ranges.some((range) => holds(range, version, scheme)));
+  const outside = outsideOf(ranges, versions, scheme);
   return { ...rest, ...ranges.length > 0 && { ranges }, ...outside.length > 0 && { versions: outside } };
 }
 
@@ -26,7 +26,7 @@ function withoutEarlyLimit(events: VersionEvent[]): VersionEvent[] {
   const limit = events.find(([kind]) => kind === "limit")?.[1];
   const isPassed = limit !== undefined &&
     events.some(([kind, version]) =>
-      kind === "fixed" && version !== limit && holds({ from: limit }, version, SCHEMES.generic)
+      kind === "fixed" && version !== limit && outsideOf([{ from: limit }], [version], SCHEMES.generic).length === 0
     );
   if (!isPassed) return events;
   const others = events.filter(([kind]) => kind !== "limit");
@@ -75,14 +75,21 @@ function afterBranch(fix: string, nextFix: string): VersionRange | undefined {
   return fork < 0 || branch === fix ? undefined : { after: `${branch}.*` };
 }
 
-function holds({ from, fixed, through }: VersionRange, version: string, scheme: Scheme): boolean {
-  const value = parse(scheme, version);
-  const order = (bound: string): number => {
-    const limit = parse(scheme, bound);
-    return limit === undefined ? NaN : scheme.compare(value, limit);
-  };
-  return value !== undefined && (!from || order(from) >= 0) && (!fixed || order(fixed) < 0) &&
-    (!through || order(through) <= 0);
+/** The versions that no range is known to hold. A record may list thousands, so each bound is read once. */
+function outsideOf(ranges: VersionRange[], versions: string[], scheme: Scheme): string[] {
+  if (versions.length === 0 || ranges.length === 0) return versions;
+  const read = (bound: string | undefined): unknown => bound ? parse(scheme, bound) : null;
+  const readable = ranges.map(({ from, fixed, through }) => [read(from), read(fixed), read(through)])
+    .filter((bounds) => !bounds.includes(undefined));
+  return versions.filter((text) => {
+    const version = parse(scheme, text);
+    return version === undefined ||
+      !readable.some(([from, fixed, through]) =>
+        (from === null || scheme.compare(version, from) >= 0) &&
+        (fixed === null || scheme.compare(version, fixed) < 0) &&
+        (through === null || scheme.compare(version, through) <= 0)
+      );
+  });
 }
 
 /** What is left where all is affected by default: the gaps between the unaffected ranges. */

@@ -5,8 +5,8 @@ import { packageName } from "../../naming/mod.ts";
 export function claimsByProduct(statements: Statement[]): Map<string, Claim[]> {
   const products = new Map<string, Claim[]>();
   for (const statement of statements) {
-    const { space, product } = statement;
-    const key = productKey(isVendorSpace(space) ? statement : { ...statement, product: packageName(space, product) });
+    const { space, vendor, product } = statement;
+    const key = productKey(isVendorSpace(space) ? statement : { space, vendor, product: packageName(space, product) });
     const claims = products.get(key);
     if (claims) claims.push(claimOf(statement));
     else products.set(key, [claimOf(statement)]);
@@ -45,6 +45,7 @@ function claimOf(statement: Statement): Claim {
 
 /** NVD often lists `-` beside a product's real versions, where it adds nothing. */
 function withoutNeedlessDashes(claims: Claim[]): Claim[] {
+  if (!claims.some(({ words }) => words)) return claims;
   const hasVersions = (source: string): boolean =>
     claims.some((claim) => claim.source === source && (claim.ranges ?? claim.versions));
   return claims.flatMap((claim) => {

@@ -34,7 +34,7 @@ export function setDetails(
     references: mainLinks(descriptions, vendorKey),
   };
   for (const [field, value] of Object.entries(details)) {
-    if (Array.isArray(value) ? value.length > 0 : value) Object.assign(record, { [field]: value });
+    if (Array.isArray(value) ? value.length > 0 : value) Reflect.set(record, field, value);
   }
 }
 
@@ -58,7 +58,8 @@ function productNames({ own, foreign }: ProductGroups, kevProduct: string): stri
     product.source === "cpe" ? productName(product) : product.product;
   const names = new Map<string, string>();
   for (const name of [...upstream.map(nameOf), kevProduct, ...[...packaged, ...foreign.flat()].map(nameOf)]) {
-    if (isName(name) && !names.has(vendorKey(name))) names.set(vendorKey(name), oneLine(name));
+    const key = vendorKey(name);
+    if (!names.has(key) && isName(name)) names.set(key, oneLine(name));
   }
   return [...names.values()];
 }

@@ -24,8 +24,9 @@ const MAIN_TAGS: Tag[] = ["vendor-advisory", "patch", "mitigation"];
  * Exploits are left to `poc_url`.
  */
 export function mainLinks(descriptions: Description[], favoured: string): string[] {
-  const isFavoured = ({ url }: { url: string }): number => Number(url.split("/", 3)[2]?.includes(favoured) ?? false);
-  const references = descriptions.flatMap(({ references }) => references).sort((a, b) => isFavoured(b) - isFavoured(a));
+  const all = descriptions.flatMap(({ references }) => references);
+  const isFavoured = all.map(({ url }) => url.includes(favoured) && url.split("/", 3)[2]?.includes(favoured));
+  const references = all.filter((_, at) => isFavoured[at]).concat(all.filter((_, at) => !isFavoured[at]));
   const tagged = MAIN_TAGS.flatMap((tag) => references.filter(({ tags }) => tags.includes(tag)));
   const links = new Set<string>();
   for (const { url } of [...tagged, ...references.filter(({ tags }) => tags.length === 0)]) {

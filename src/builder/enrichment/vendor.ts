@@ -77,7 +77,8 @@ function projectOwner(project: string, profiles: Profiles): string {
 }
 
 function words(text: string): string {
-  return ` ${text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, " ").trim()} `;
+  // A single space is not matched, since replacing each would take most of the time.
+  return ` ${text.toLowerCase().replace(/[^\p{L}\p{N}]{2,}|[^\p{L}\p{N} ]/gu, " ").trim()} `;
 }
 
 /** The product that the description names earliest. Of two at one place, the longer name is the one meant. */
@@ -119,7 +120,8 @@ export function otherNames(shown: string, spellings: string[], profiles: Profile
   for (const spelling of new Set(spellings)) {
     const { name, cpeName } = profiles.of(spelling);
     for (const each of [oneLine(spelling), name, cpeName]) {
-      if (each && !names.has(vendorKey(each))) names.set(vendorKey(each), each);
+      const key = vendorKey(each ?? "");
+      if (each && !names.has(key)) names.set(key, each);
     }
   }
   return [...names.values()].slice(1).sort();

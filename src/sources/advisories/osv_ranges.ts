@@ -25,9 +25,10 @@ function timelinesOf(ranges: unknown): VersionEvent[][] {
 
 function eventsOf(range: Loose): VersionEvent[] {
   const listed = asObjects(range.events);
-  const events = listed.flatMap((event) =>
-    EVENT_KINDS.map((kind): VersionEvent => [kind, asText(event[kind])]).filter(([, version]) => version !== "")
-  );
+  const events: VersionEvent[] = [];
+  for (const event of listed) {
+    for (const kind of EVENT_KINDS) if (asText(event[kind]) !== "") events.push([kind, asText(event[kind])]);
+  }
   // Several limits stand for branches, which a version scheme knows nothing of.
   const [limit, ...more] = listed.map((event) => asText(event.limit)).filter(Boolean);
   if (limit && limit !== "*" && more.length === 0) events.push(["limit", limit]);

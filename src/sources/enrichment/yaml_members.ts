@@ -1,4 +1,4 @@
-import { parse } from "yaml";
+import { FAILSAFE_SCHEMA, load } from "js-yaml";
 import { asObject, type Loose } from "../loose.ts";
 
 /** A top-level key, and the lines under it: indented, blank, comments, or items of a list that is not indented. */
@@ -10,12 +10,12 @@ export function hasYamlKeys(head: string, keys: RegExp[]): boolean {
 }
 
 /**
- * The named top-level members of a YAML file, with every scalar as text. Only they are parsed, since the parser is
- * slow and they are a small part of a template.
+ * The named top-level members of a YAML file, with every scalar as text. Only they are parsed, since they
+ * are a small part of a template.
  */
 export function yamlMembers(text: string, names: string[]): Loose {
-  const options = { schema: "failsafe", uniqueKeys: false, logLevel: "error", prettyErrors: false } as const;
-  return asObject(parse(cutToMembers(text, names), options));
+  // With `json`, a repeated key is no error.
+  return asObject(load(cutToMembers(text, names), { schema: FAILSAFE_SCHEMA, json: true }));
 }
 
 /** The text of the named top-level members alone. The comments that follow one may be another, commented out. */

@@ -102,7 +102,7 @@ class Walk {
     return extractor && [extractor, file];
   }
 
-  /** The walk reaches what a link leads to anyway, so it counts only where its own name is the telling one. */
+  /** The walk reaches a link's target anyway, so a link is read only if an extractor wants it by its own name. */
   #link(path: string, { target }: { target: string }): [Extractor, TargetFile] | undefined {
     const isWanted = (): boolean => extractorOf(TargetFile.alone(path, new Uint8Array())) !== undefined;
     let found;
@@ -161,7 +161,7 @@ class Walk {
     return {
       components: [...system, ...others.map((each) => ({ ...each, owner: owners.get(fileOf(each)) }))],
       os: this.#os ?? sharedSystem(databases),
-      // The distribution's advisories speak for a file of its own, whether or not it can be read.
+      // A file that the distribution installed is judged through its package, even if it can't be read.
       unread: unread.filter(({ location }) => location === "etc/os-release" || !owners.has(location)),
       warnings,
     };

@@ -34,7 +34,7 @@ export const CLAIM_SOURCES = {
   nvd: { kind: "cpe" },
   cna: { kind: "cna" },
   adp: { kind: "cna" },
-  /** It names no versions. Those of its claims are what other sources say under a like name. */
+  /** It names no versions. Its claims take them from what other sources say under a similar name. */
   kev: {},
 } satisfies Record<string, ClaimSourceInfo>;
 export type ClaimSource = keyof typeof CLAIM_SOURCES;

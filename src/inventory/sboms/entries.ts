@@ -29,8 +29,8 @@ export function listingOf(entries: Entry[], subject?: InventorySubject): Listing
     const isSettled = releases.size > 1 && own.length === 1 && !purl!.qualifiers.distro && !entry.component.distro;
     return isSettled ? { ...entry, component: { ...entry.component, distro: own[0] } } : entry;
   });
-  // Its packages stand for a distribution, whose own CPE would match every flaw that any of them ever had. A kernel or
-  // a firmware is typed as an operating system too, and nothing stands for that.
+  // A distribution is judged by its packages: its own CPE would match every flaw that any of them ever had. A kernel or
+  // a firmware is typed as an operating system too, and is scanned itself.
   const covered = new Set(systems.filter(({ component }) => withPackages.has(releaseOf(component))));
   const [only, second] = withPackages.size > 0 ? withPackages : releases.keys();
   return {

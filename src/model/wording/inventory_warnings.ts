@@ -25,7 +25,7 @@ export const INVENTORY_WARNINGS = {
   sheets_skipped: ({ names }: { names: string[] }) =>
     `Sheets with no header that names a product and a version were left out: ${some(names.map(quote))}.`,
   owned_packages: ({ names }: { names: string[] }) =>
-    `Libraries that the distribution installed are judged as part of its packages: ${some(names, 3)}.`,
+    `Libraries that the distribution installed are judged as part of its packages: ${some([...new Set(names)], 3)}.`,
   archives_not_opened: ({ names }: { names: string[] }) =>
     `Archives inside the target were not opened; scan each that matters on its own: ${some(names.map(quote), 3)}.`,
   unlocked_manifests: ({ names }: { names: string[] }) =>

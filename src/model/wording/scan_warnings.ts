@@ -31,7 +31,7 @@ export const SCAN_WARNINGS = {
   thin_release: ({ release }: { release: string }) =>
     `The snapshot covers ${release} only in part, so flaws may be missing, above all those that it never fixed.`,
   ended_release: ({ release }: { release: string }) =>
-    `The advisories for ${release} have ended, so its silence proves nothing. Move to a supported release.`,
+    `The advisories for ${release} have ended, so newer flaws are not reported. Move to a supported release.`,
   only_fixes: ({ distro }: { distro: string }) =>
     `The snapshot's ${distro} advisories list only flaws that have a fix, so unfixed ones may be missing.`,
 

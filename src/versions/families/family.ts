@@ -26,7 +26,7 @@ export interface Family {
   isVague?(text: string): boolean;
   /** `1.2` in a record is that release alone, and says nothing for or against `1.2.1`. */
   namesExactReleases?: true;
-  /** A release's updates are releases in their own right, so a record of the former convicts none of them. */
+  /** A release's updates are releases in their own right, so a record of the release does not cover its updates. */
   updatesAreReleases?: true;
   /** Mends a range that the vendor's records write in a way of their own. `except` is a hole in the other ranges. */
   mend?(range: Bounds): { range: Bounds; except?: { from: string; through: string } } | undefined;

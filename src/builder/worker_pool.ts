@@ -10,10 +10,12 @@ import { createInterface } from "node:readline";
 import { setImmediate } from "node:timers/promises";
 import { codeOf, isFullDisk, messageOf, RedoubtError } from "../base/mod.ts";
 import { type Child, startChild } from "../io/mod.ts";
-import { selfCommand, VERSION } from "../platform/mod.ts";
+import { collectGarbage, selfCommand, VERSION } from "../platform/mod.ts";
 import { type Job, type JobInput, type JobKind, type JobOutput, JOBS } from "./jobs.ts";
 
 const PROGRESS_EVERY_MS = 200;
+/** Past this much memory, a worker collects its garbage after a job. Bun would keep what the largest job took. */
+const COLLECT_FROM_BYTES = 350 << 20;
 
 type Outcome = { output: unknown } | { code: string; message: string };
 
@@ -111,6 +113,7 @@ export async function runBuildWorker(version: string, dir: string): Promise<void
       say({ job, done });
     });
     if (isDone) say({ job });
+    if (isDone && process.memoryUsage.rss() > COLLECT_FROM_BYTES) collectGarbage();
     await setImmediate();
   }
 }

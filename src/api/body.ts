@@ -31,7 +31,7 @@ type Upload = Pick<Call, "request" | "account">;
 export class BodyReader {
   readonly #budget = new MemoryBudget({ total: 64 * MIB, perKey: 32 * MIB }, "large bodies are being sent");
   /** A timer makes a whole fleet send at once. */
-  readonly #smallBudget = new MemoryBudget({ total: 160 * MIB, perKey: 128 * MIB }, "bodies are being sent");
+  readonly #smallBudget = new MemoryBudget({ total: 256 * MIB, perKey: 224 * MIB }, "bodies are being sent");
   /** The size of a file is known only once it is unpacked, so one at a time may be outside the budget. */
   readonly #unpacking = new JobQueue(1, "files are being unpacked");
 
@@ -70,8 +70,12 @@ export class BodyReader {
     const share = this.#shareFor(call, declared);
     try {
       if (declared > maxBytes) throw tooLarge(maxBytes);
-      const chunks = counted(arriving(request, this.timeoutMs), share);
-      return bodyOf(await readAtMost(chunks, maxBytes, () => tooLarge(maxBytes)), share);
+      const chunks: Uint8Array[] = [];
+      const arrived = counted(arriving(request, this.timeoutMs), { share, chunks });
+      const bytes = await readAtMost(arrived, maxBytes, () => tooLarge(maxBytes));
+      // When a fleet sends at once, they would double the bodies' memory before any collection.
+      chunks.forEach(freeBytes);
+      return bodyOf(bytes, share);
     } catch (error) {
       share.resize(0);
       // Many clients read no answer until they have sent everything, and would see only a broken connection.
@@ -88,7 +92,7 @@ function bodyOf(bytes: Buffer, share: Share): Body {
     bytes,
     [Symbol.dispose](): void {
       // It has waited in a queue, and would now wait long for a collection of old garbage.
-      freeBytes(bytes as Buffer<ArrayBuffer>);
+      freeBytes(bytes);
       share.resize(0);
     },
   };
@@ -112,11 +116,15 @@ async function unpack(bytes: Buffer): Promise<Buffer> {
   }
 }
 
-/** Grows `share` by each chunk. It does so once the chunk is taken, so that too large a body is a 413 and not a 429. */
-async function* counted(chunks: AsyncIterable<Uint8Array>, share: Share): AsyncGenerator<Uint8Array> {
+/** Adds each chunk to `share` and `chunks` once it is taken, so that too large a body is a 413 and not a 429. */
+async function* counted(
+  body: AsyncIterable<Uint8Array>,
+  { share, chunks }: { share: Share; chunks: Uint8Array[] },
+): AsyncGenerator<Uint8Array> {
   let size = 0;
-  for await (const chunk of chunks) {
+  for await (const chunk of body) {
     yield chunk;
+    chunks.push(chunk);
     share.resize(size += chunk.length);
   }
 }

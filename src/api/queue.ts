@@ -2,8 +2,8 @@ import PQueue from "p-queue";
 import { Pacer } from "../base/mod.ts";
 import { Refused } from "./reply.ts";
 
-/** Clients give up after 15 seconds. A refusal before that tells them why. */
-const MAX_WAIT_MS = 10_000;
+/** Clients give up after 15 seconds. A refusal before that tells them why, and a job that starts needs time to end. */
+export const MAX_WAIT_MS = { longJob: 10_000, shortJob: 14_000 };
 
 export function busy(reason: string): Refused {
   return new Refused(429, "busy", `Too many ${reason} at once. Try again shortly.`, { "Retry-After": "2" });
@@ -15,13 +15,13 @@ export class JobQueue {
   readonly #pacer = new Pacer();
 
   /** `reason` completes "Too many ... at once". */
-  constructor(concurrency: number, readonly reason: string) {
+  constructor(concurrency: number, readonly reason: string, readonly maxWaitMs: number = MAX_WAIT_MS.longJob) {
     this.#queue = new PQueue({ concurrency });
   }
 
   run<T>(job: () => Promise<T>): Promise<T> {
     const waiting = new AbortController();
-    const timer = setTimeout(() => waiting.abort(busy(this.reason)), MAX_WAIT_MS);
+    const timer = setTimeout(() => waiting.abort(busy(this.reason)), this.maxWaitMs);
     return this.#queue.add(async () => {
       clearTimeout(timer);
       // Otherwise a long queue of short jobs would run to its end with nobody else served.

@@ -18,7 +18,7 @@ import { liveSnapshot, requirePart, requirePinned } from "./data.ts";
 import type { HeldAnswers } from "./held_answers.ts";
 import { readQuery, validate } from "./input.ts";
 import { JsonItems, parseBody } from "./json.ts";
-import { JobQueue } from "./queue.ts";
+import { JobQueue, MAX_WAIT_MS } from "./queue.ts";
 import { noContent, Refused, type Reply } from "./reply.ts";
 import { API_PREFIX, type Call, type Route } from "./route.ts";
 import { claimSlot, inSlot } from "./slots.ts";
@@ -69,7 +69,7 @@ export function scanRoutes(
   appliance: Appliance,
   { bodies, answers }: { bodies: BodyReader; answers: HeldAnswers },
 ): Route[] {
-  const small = new JobQueue(SMALL_SCANS_AT_ONCE, "scans are running");
+  const small = new JobQueue(SMALL_SCANS_AT_ONCE, "scans are running", MAX_WAIT_MS.shortJob);
   const large = new JobQueue(LARGE_SCANS_AT_ONCE, "large scans are running");
 
   const run = async (call: Call, reading: Reading): Promise<Reply> => {

@@ -3,17 +3,24 @@ import { LRUCache } from "lru-cache";
 import { paced, type Work } from "../base/mod.ts";
 import { readUpload, requestedPackage } from "../inventory/mod.ts";
 import {
+  type Component,
   componentSchema,
   fileQuerySchema,
   type Inventory,
   MAX_COMPONENTS,
   type Package,
+  type Places,
+  placesSchema,
   scanListSchema,
+  withoutPlaces,
+  withPlaces,
 } from "../model/mod.ts";
 import { readQuery, validate } from "./input.ts";
 import type { Call } from "./route.ts";
 
-/** A fleet's hosts send nearly the same components. This keeps about 10,000 of them, by their JSON. */
+const COMPONENTS_A_STEP = 20;
+
+/** A fleet's hosts send nearly the same components, but for their places. This keeps about 10,000, by their JSON. */
 const recentPackages = new LRUCache<string, Package>({
   maxSize: 4_000_000,
   sizeCalculation: (_, key) => key.length + 250,
@@ -32,17 +39,30 @@ export function fileReader({ url }: Call): (bytes: Uint8Array) => Promise<Invent
 /** The components of a `POST /scan` body. */
 export function* requestedInventory(document: unknown): Work<Inventory> {
   const packages: Package[] = [];
-  for (const sent of validate(scanListSchema, document).components ?? []) {
-    const key = JSON.stringify(sent);
+  let places: Places = {};
+  for (const item of validate(scanListSchema, document).components ?? []) {
+    const sent = (item ?? {}) as Component;
+    const key = JSON.stringify(withoutPlaces(sent));
     let pkg = recentPackages.get(key);
     if (!pkg) {
-      pkg = requestedPackage(validate(componentSchema, sent, "components", packages.length));
+      pkg = requestedPackage(withoutPlaces(validate(componentSchema, item, "components", packages.length)));
       recentPackages.set(key, pkg);
-      yield;
     }
-    packages.push(pkg);
+    if (!isAt(sent, places)) places = validate(placesSchema, sent, "components", packages.length);
+    packages.push(places.hosts ?? places.locations ?? places.bom_refs ? withPlaces(pkg, places) : pkg);
+    if (packages.length % COMPONENTS_A_STEP === 0) yield;
   }
   return { packages, unread: [], warnings: [] };
+}
+
+/** Most components have the places of the one before, which need no second check. */
+function isAt(sent: Component, { hosts, locations, bom_refs }: Places): boolean {
+  return isSameList(sent.hosts, hosts) && isSameList(sent.locations, locations) && isSameList(sent.bom_refs, bom_refs);
+}
+
+function isSameList(sent: unknown, checked: string[] | undefined): boolean {
+  if (!checked) return sent === undefined;
+  return Array.isArray(sent) && sent.length === checked.length && checked.every((text, at) => text === sent[at]);
 }
 
 /** A file's components are held to the limits of a request's. */

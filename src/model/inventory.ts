@@ -1,6 +1,6 @@
 /** What a scan takes in. */
 import type { Cpe, PackageKey } from "../naming/mod.ts";
-import type { Component } from "./scan_request.ts";
+import type { Component, Places } from "./scan_request.ts";
 import type { Warning } from "./wording/mod.ts";
 
 /** One installed thing, with its purls and CPE names resolved. */
@@ -32,6 +32,8 @@ export interface Package {
   hosts: string[];
   /** As the inventory lists it. Reports echo this, and it resolves to the same package again. */
   listed: Component;
+  /** The package that {@link withPlaces} made it from, which many hosts share. */
+  unplaced?: Package;
 }
 
 /** An entry as a reader gives it. */
@@ -83,10 +85,32 @@ export function echoOf({ listed }: Package): { slug: string; version: string } {
 
 /** All of a component that its verdicts rest on, in a fixed order: not where a copy of it was found. */
 export function withoutPlaces(listed: Component): Component {
-  const { vendor, product, version, slug, distro, purl, purls, cpe, cpes, source, source_version, module } = listed;
-  const judged = { vendor, product, version, slug, distro, purl, purls, cpe, cpes, source, source_version, module };
-  return { ...judged, supplier: listed.supplier } satisfies Record<
-    Exclude<keyof Component, "bom_refs" | "locations" | "hosts">,
-    unknown
-  >;
+  return {
+    vendor: listed.vendor,
+    product: listed.product,
+    version: listed.version,
+    slug: listed.slug,
+    distro: listed.distro,
+    purl: listed.purl,
+    purls: listed.purls,
+    cpe: listed.cpe,
+    cpes: listed.cpes,
+    source: listed.source,
+    source_version: listed.source_version,
+    module: listed.module,
+    supplier: listed.supplier,
+  } satisfies Record<Exclude<keyof Component, keyof Places>, unknown>;
+}
+
+/** The package of a component that has no places, as it is with these. */
+export function withPlaces(unplaced: Package, places: Places): Package {
+  const { bom_refs: bomRefs = unplaced.bomRefs, locations = unplaced.locations, hosts = unplaced.hosts } = places;
+  return {
+    ...unplaced,
+    bomRefs,
+    locations,
+    hosts,
+    listed: Object.assign(withoutPlaces(unplaced.listed), places),
+    unplaced,
+  };
 }

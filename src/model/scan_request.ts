@@ -40,6 +40,10 @@ export const componentSchema = z.object({
 /** One entry of an inventory, as it is written there. `vendor` may be `""`. */
 export type Component = z.infer<typeof componentSchema>;
 
+/** Where a copy of a component was found. */
+export const placesSchema = componentSchema.pick({ bom_refs: true, locations: true, hosts: true });
+export type Places = z.infer<typeof placesSchema>;
+
 /** The body of `POST /scan` comes in two parts, because a missing slot is reported before a faulty component. */
 export const scanSenderSchema = z.object({ fingerprint }, { error: "must be a JSON object" });
 

@@ -41,10 +41,10 @@ export function collectYoungGarbage(): void {
   bun?.gc(false);
 }
 
-/** Smaller arrays are cheap to collect, and may be slices of a pool. */
+/** Smaller arrays are cheap to collect. */
 const FREE_FROM_BYTES = 8192;
 
-/** Frees a large array now, which leaves it empty. Left to Bun's collector, feed pages cost twice the time. */
-export function freeBytes(bytes: Uint8Array<ArrayBuffer>): void {
-  if (bun && bytes.length >= FREE_FROM_BYTES) bytes.buffer.transfer(0);
+/** Frees a large array that has its own buffer, and leaves it empty. Left to Bun's collector, feed pages cost twice the time. */
+export function freeBytes({ length, buffer }: Uint8Array): void {
+  if (bun && length >= FREE_FROM_BYTES && length === buffer.byteLength) (buffer as ArrayBuffer).transfer(0);
 }

@@ -13,6 +13,8 @@ import { withIdentity } from "./identities.ts";
 
 /** The scan's cache gives one `Vulnerability` for each flaw of a slug and version, so that stands for the whole row. */
 const texts = new WeakMap<Vulnerability, string>();
+/** What a row says besides of its package, to the closing brace. */
+const endings = new WeakMap<RowIdentity, string>();
 
 /** The JSON of {@link findingRow}. Most rows of a fleet's answers are written only once. */
 export function findingJson(finding: Finding, identity: RowIdentity): string {
@@ -22,7 +24,9 @@ export function findingJson(finding: Finding, identity: RowIdentity): string {
     texts.set(finding.vulnerability, text = JSON.stringify(findingRow(finding, { slug, version })));
   }
   if (!(identity.package ?? identity.hosts ?? identity.locations)) return text;
-  return `${text.slice(0, -1)},${JSON.stringify(withIdentity({}, identity)).slice(1)}`;
+  let ending = endings.get(identity);
+  if (!ending) endings.set(identity, ending = `,${JSON.stringify(withIdentity({}, identity)).slice(1)}`);
+  return text.slice(0, -1) + ending;
 }
 
 export function findingRow({ vulnerability, evidence, fixedIn }: Finding, identity: RowIdentity): CveRow | AdvisoryRow {

@@ -4,7 +4,8 @@ import { echoOf, type Package, type RowIdentity } from "../model/mod.ts";
 import { describePackageKey, packageId } from "../naming/mod.ts";
 
 export interface Identities {
-  identify(pkg: Package): RowIdentity;
+  /** The same object for each of a package's rows. */
+  identify(pkg: Package): Readonly<RowIdentity>;
   /** The packages that share their slug and version with another. */
   repeated: Set<Package>;
 }
@@ -21,8 +22,11 @@ export function identitiesOf(packages: Package[]): Identities {
       for (const pkg of kinds.size > 1 ? copies : []) ambiguous.add(pkg);
     }
   }
+  const known = new Map<Package, RowIdentity>();
   const identify = (pkg: Package): RowIdentity => {
-    const identity: RowIdentity = echoOf(pkg);
+    let identity = known.get(pkg);
+    if (identity) return identity;
+    known.set(pkg, identity = echoOf(pkg));
     if (ambiguous.has(pkg)) identity.package = describePackageKey(pkg.key) + (pkg.distro ? ` (${pkg.distro})` : "");
     if (pkg.hosts.length > 0) identity.hosts = pkg.hosts;
     if (pkg.locations.length > 0) identity.locations = pkg.locations;
@@ -55,7 +59,7 @@ export function grouped<Item extends { package: Package }>(
     const key = repeated.has(item.package) ? keyOf(identity, item) : undefined;
     const earlier = key && byKey.get(key);
     if (earlier) {
-      addPlaces(earlier[0], identity);
+      earlier[0] = withPlacesOfBoth(earlier[0], identity);
       earlier[1].push(item);
     } else {
       groups.push([identity, [item]]);
@@ -65,8 +69,10 @@ export function grouped<Item extends { package: Package }>(
   return groups;
 }
 
-function addPlaces(row: RowIdentity, other: RowIdentity): void {
+function withPlacesOfBoth(first: RowIdentity, other: RowIdentity): RowIdentity {
+  const row = { ...first };
   for (const member of ["hosts", "locations"] as const) {
     if (other[member]) row[member] = [...new Set([...row[member] ?? [], ...other[member]])];
   }
+  return row;
 }

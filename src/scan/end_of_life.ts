@@ -1,5 +1,5 @@
 /** The release cycles of an inventory's packages, and of the systems that they are from. */
-import type { Work } from "../base/mod.ts";
+import { groupBy, type Work } from "../base/mod.ts";
 import { Lifecycles, type MatchContext } from "../match/mod.ts";
 import type { EndOfLife, Inventory, OperatingSystem, Package } from "../model/mod.ts";
 import { parseRelease, type Release } from "../naming/mod.ts";
@@ -31,18 +31,15 @@ function systemsOf(
 ): { system: OperatingSystem; hosts: Set<string> }[] {
   const systems = new Map<string, { system: OperatingSystem; hosts: Set<string> }>();
   const guessed = hints.system ?? hints.commonest(({ release }) => release !== "");
-  const known = new Map<string, OperatingSystem | undefined>();
-  for (const { key, distro = "", vendor, hosts } of packages) {
-    if (key.kind !== "distro") continue;
-    const origin = `${distro}\n${vendor}`;
-    if (!known.has(origin)) {
-      known.set(origin, systemNamed(distro) ?? systemNamed(vendor) ?? os ?? systemOf(guessed, vendor));
+  const installed = packages.filter(({ key }) => key.kind === "distro");
+  for (const [distro, ofDistro] of groupBy(installed, ({ distro = "" }) => distro)) {
+    for (const [vendor, own] of groupBy(ofDistro, ({ vendor }) => vendor)) {
+      const system = systemNamed(distro) ?? systemNamed(vendor) ?? os ?? systemOf(guessed, vendor);
+      if (!system) continue;
+      const id = `${system.name} ${system.version}`;
+      const entry = systems.get(id) ?? systems.set(id, { system, hosts: new Set() }).get(id)!;
+      for (const { hosts } of own) for (const host of hosts) entry.hosts.add(host);
     }
-    const system = known.get(origin);
-    if (!system) continue;
-    const id = `${system.name} ${system.version}`;
-    const entry = systems.get(id) ?? systems.set(id, { system, hosts: new Set() }).get(id)!;
-    for (const host of hosts) entry.hosts.add(host);
   }
   return [...systems.values(), ...os ? [{ system: os, hosts: new Set<string>() }] : []];
 }

@@ -47,8 +47,8 @@ export function packageScanner(dataset: Dataset, scanContext: ScanContext): (pkg
     return result;
   };
   return (pkg) => {
-    const [context, known] = [contextFor(pkg), byPackage.get(pkg)];
-    const result = known?.result && known.context === context ? known.result : lookUp(pkg, context);
+    const shared = pkg.unplaced ?? pkg, context = contextFor(pkg), known = byPackage.get(shared);
+    const result = known?.result && known.context === context ? known.result : lookUp(shared, context);
     if (result.findings.length === 0) return result;
     const findings = result.findings
       .map(({ vulnerability, evidence, fixedIn }) => ({ package: pkg, vulnerability, evidence, fixedIn }));

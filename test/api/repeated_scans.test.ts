@@ -16,6 +16,7 @@ test("a component that comes again has the names and places of its own request",
   expect(await rows(widget(a))).toEqual(each(a));
   expect(await rows(widget(a), widget(b), widget(b))).toEqual(each({ ...a, hosts: ["a", "b"] }));
   expect(await rows(widget(a))).toEqual(each(a));
+  expect(await rows(widget({ version: "9", ...a }), widget({ hosts: null }))).toEqual(plain);
   expect(await rows(widget({ slug: "mine" }))).toEqual(each({ slug: "mine" }));
   expect(await rows(widget({ version: "1.1.0" }))).toEqual(each({ version: "1.1.0" }));
   expect(await rows(widget())).toEqual(plain);
@@ -25,6 +26,11 @@ test("a faulty component is refused each time, by its place in that request", as
   const faulty = widget({ version: 1.1 });
   expect((await site.scan([faulty])).body.message).toContain("components[0].version");
   expect((await site.scan([widget(), faulty])).body.message).toContain("components[1].version");
+  for (const hosts of ["a", [1], { length: 1, 0: "a" }, false]) {
+    const { body } = await site.scan([widget({ hosts: ["a"] }), widget({ hosts })]);
+    expect(body.message).toContain("components[1].hosts");
+  }
+  expect((await site.scan([widget(), null])).body.message).toContain("components[1] must be an object");
 });
 
 test("a component whose verdicts were forgotten is judged again", async () => {

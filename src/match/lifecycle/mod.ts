@@ -41,7 +41,7 @@ export class Lifecycles {
     }
     // The system itself, or WordPress itself, may be listed as a component.
     if (key.kind === "distro") {
-      return parseRelease(name) && !version.includes("-") ? this.ofSystem({ name, version }) : undefined;
+      return !version.includes("-") && parseRelease(name) ? this.ofSystem({ name, version }) : undefined;
     }
     return key.name === "wordpress" ? this.#inCycle(this.products.get("wordpress"), { name, version }) : undefined;
   }

@@ -2,7 +2,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { FIRST, hostBody, SECOND, withLookups } from "./hosts.ts";
+import { collectedHostBody, FIRST, hostBody, SECOND, withLookups } from "./hosts.ts";
 import { measureSystems } from "./kept.ts";
 import { alternate, type Server, watchMemory } from "./processes.ts";
 import { times } from "./random.ts";
@@ -61,12 +61,20 @@ async function measureScans(site: Site, old: Site): Promise<number> {
     return scanNextHost(site, server);
   });
   compare("one host, a snapshot's first", { ...swapped, unit: "ms", inverted: true, atLeast: 1 });
-  for (const count of [HOSTS_AT_ONCE / 10, HOSTS_AT_ONCE]) await measureAtOnce(site, server, count);
+  for (const count of [HOSTS_AT_ONCE / 10, HOSTS_AT_ONCE]) {
+    await measureAtOnce(
+      site,
+      server,
+      times(count, () => hostBody(hosts++)),
+    );
+  }
+  heading("Hosts that send purls and places");
+  await measureAtOnce(site, server, times(HOSTS_AT_ONCE, collectedHostBody));
   return warm.baseline;
 }
 
-async function measureAtOnce(site: Site, server: Server, count: number): Promise<void> {
-  const bodies = times(count, () => hostBody(hosts++));
+async function measureAtOnce(site: Site, server: Server, bodies: string[]): Promise<void> {
+  const count = bodies.length;
   const peak = watchMemory([server.pid]);
   let answered = 0;
   const send = async (body: string): Promise<void> => {

@@ -2,6 +2,8 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
+import { purlComponent } from "../../src/inventory/components.ts";
+import type { Component } from "../../src/model/mod.ts";
 import type { Server } from "./processes.ts";
 import { Random, times } from "./random.ts";
 import { REAL_DATA, type Site } from "./site.ts";
@@ -28,14 +30,32 @@ function packages(): string[][] {
 }
 
 /** Each host has a few packages at a later revision, so that no answer repeats whole. They differ from day to day. */
-export function hostBody(host: number, day = 0): string {
+function componentsOf(host: number, day: number): Component[] {
   const random = new Random(`host ${host} on day ${day}`);
   const changed = new Map(times(CHANGED_PACKAGES, () => [random.below(packages().length), `.${1 + random.below(3)}`]));
-  const components = packages().map(([product, version, source, sourceVersion], at) => {
+  return packages().map(([product = "", version, source, sourceVersion], at) => {
     const later = changed.get(at) ?? "";
     return { vendor: "Debian:12", product, version: version + later, source, source_version: sourceVersion + later };
   });
+}
+
+function bodyOf(host: number, components: Component[]): string {
   return JSON.stringify({ fingerprint: `host-${host}`.padEnd(16, "-"), components });
+}
+
+export function hostBody(host: number, day = 0): string {
+  return bodyOf(host, componentsOf(host, day));
+}
+
+/** As `redoubt scan --host --server` sends it, with purls and places. It is twice the size. */
+export function collectedHostBody(host: number): string {
+  const places = { locations: ["/var/lib/dpkg/status"], hosts: [`host-${host}`] };
+  const components = componentsOf(host, 0).map(({ product, version, source, source_version }) => {
+    const qualifiers = { arch: "amd64", distro: "debian-12", upstream: `${source}@${source_version}` };
+    const { purl } = purlComponent("deb", `debian/${product}`, version, qualifiers);
+    return { vendor: "debian", product, version, purl, ...places };
+  });
+  return bodyOf(host, components);
 }
 
 /** Writes the advisories that have come out by `day`. Each hits every host, and the later revisions fix half. */

@@ -10,7 +10,7 @@ import { Refused } from "./reply.ts";
 import type { Call } from "./route.ts";
 
 const MIB = 2 ** 20;
-export const MAX_BODY_BYTES = 8 * MIB;
+const MAX_BODY_BYTES = 8 * MIB;
 /** Both as sent and as unpacked. */
 export const MAX_FILE_BYTES = 32 * MIB;
 

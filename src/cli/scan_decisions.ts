@@ -34,8 +34,8 @@ export async function withDecisions(
   { source, files, ...options }: Options,
 ): Promise<ScanOutcome> {
   const warnings: string[] = [];
-  const hasFindings = scanned.results.length + scanned.advisories.length > 0;
-  const decisions = !hasFindings ? [] : await decisionsAt(source, options.system?.name).catch((error) => {
+  const hasFlaws = scanned.results.length + scanned.advisories.length > 0 || scanned.undecided !== undefined;
+  const decisions = !hasFlaws ? [] : await decisionsAt(source, options.system?.name).catch((error) => {
     if (options.system || !NOT_OFFERED.includes(codeOf(error) ?? "")) {
       // The server's advice, to change the key's role, would end a host's nightly uploads.
       const why = codeOf(error) === "role_required"

@@ -95,6 +95,7 @@ const undecidedSchema = z.object({
   ...identity,
   ids: z.array(z.string()).describe("CVE or advisory ids, those in KEV first"),
   cisa_kev: z.boolean().describe("Whether any of them is in KEV"),
+  kev_ids: z.array(z.string()).optional().describe("Those in KEV, if there are any"),
   severities: z.record(z.string(), z.number().int()).optional()
     .describe("How many of them have each severity, or are UNSCORED"),
 });

@@ -151,8 +151,9 @@ function undecidedRow([identity, entries]: Group<Undecided>): UndecidedRow {
   const flaws = new Map(entries.flatMap(({ vulnerabilities }) => vulnerabilities).map((flaw) => [flaw.id, flaw]));
   const severities: Record<string, number> = {};
   for (const flaw of flaws.values()) severities[severityOf(flaw)] = (severities[severityOf(flaw)] ?? 0) + 1;
-  const cisa_kev = [...flaws.values()].some(({ isInKev }) => isInKev);
-  return { ...identity, ids: [...flaws.keys()], cisa_kev, severities };
+  const kev_ids = [...flaws.values()].filter(({ isInKev }) => isInKev).map(({ id }) => id);
+  const cisa_kev = kev_ids.length > 0;
+  return { ...identity, ids: [...flaws.keys()], cisa_kev, ...cisa_kev && { kev_ids }, severities };
 }
 
 /** Those about the whole scan come first, so they are never the ones that are cut. */

@@ -48,7 +48,9 @@ async function add(id: string | undefined, flags: Flags, command: Command): Prom
   const made = await site.decide(request);
   report(flags, made, () => [`Made decision ${made.decision_id}. The findings that it covers now: ${made.findings}.`]);
   if (made.findings === 0) {
-    warn("It covers no finding of a kept system. Check its id, package, version, system and tag.");
+    warn(
+      "It covers no finding of a kept system. Unless it is about an undecided flaw, check its id, package, version, system and tag.",
+    );
   }
 }
 

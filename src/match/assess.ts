@@ -4,6 +4,7 @@ import { assuming, isUnchecked, type MatchContext } from "./candidate.ts";
 import { identify } from "./identify.ts";
 import { eitherOf, flawsOnlyIn, type Judgement } from "./judge.ts";
 import { judgeOnce } from "./judge_once.ts";
+import { leavesOwnFixes } from "./rpm_streams.ts";
 import { withSideJudgements } from "./side_judgements.ts";
 import { withVersionInName } from "./vendor_version.ts";
 
@@ -42,8 +43,15 @@ function assessVersion(pkg: Package, context: MatchContext, { isOther = false } 
   if (version.trim() === "") return { reason: "version_missing", code: "version" };
   const { candidates, unconfirmed = [], warnings = [] } = identity;
   const judged = isOther ? candidates.map((each) => assuming(each, { code: "other_version", version })) : candidates;
+  const judgement = withSideJudgements(judgeOnce(judged, context), identity);
   return {
-    ...withSideJudgements(judgeOnce(judged, context), identity),
+    ...judgement,
+    advise(isInKev): ReturnType<Judgement["advise"]> {
+      const advice = judgement.advise(isInKev);
+      if (!leavesOwnFixes(version, advice.to, judgement.rules)) return advice;
+      const next = assessVersion({ ...pkg, version: advice.to, sourceVersion: undefined }, context);
+      return "reason" in next ? advice : { ...advice, to: next.advise(isInKev).to || advice.to };
+    },
     unconfirmed: unconfirmed.length > 0 ? flawsOnlyIn(unconfirmed, candidates) : [],
     incomplete: identity.incomplete,
     warnings,

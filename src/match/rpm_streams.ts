@@ -5,7 +5,7 @@ import type { Candidate } from "./candidate.ts";
 import type { Rule } from "./claims.ts";
 import { byAge } from "./release.ts";
 import { mapClaims } from "./rows.ts";
-import { rulesOfProduct } from "./rules.ts";
+import { type RulesByFlaw, rulesOfProduct } from "./rules.ts";
 
 const EPOCH = /^\d+:/;
 /** `.el9_2` and `.module+el8.6.0` are builds for one minor release, as SUSE's `-150400.` are for a service pack. */
@@ -153,6 +153,13 @@ function ofMinorRelease(rules: Rule[], { version, scheme, minor }: Build): Rule[
   return rules.filter(({ claim: { stream } }) =>
     !stream || stream === minor || stream === mark || (main.length === 0 && (!release || byAge(stream, release) >= 0))
   );
+}
+
+/** Whether an upgrade leaves a minor release that has fixes of its own, which builds for a later one may lack. */
+export function leavesOwnFixes(installed: string, upgrade: string, flaws: RulesByFlaw): boolean {
+  const mark = upgrade === "" ? undefined : minorOf(installed);
+  return mark !== undefined && minorOf(upgrade) !== mark &&
+    [...flaws.values()].some((rules) => rules.some((rule) => minorOf(fixOf(rule)) === mark));
 }
 
 function minorOf(version: string): string | undefined {

@@ -24,6 +24,8 @@ const SUBPACKAGE = /-(?:dev|doc|libs?|utils|static|dbg|openrc|common|client|serv
 const RPM_SUBPACKAGE =
   /-(?:devel|libs?|utils|common|clients?|server|tools|core|minimal|headers|modules(?:-core|-extra)?)$/;
 
+const ABI_STEPS = [0, 1, -1, 2, -2];
+
 /** Every release has these, and no advisory has ever listed them, so they show that a package index was read. */
 const IN_EVERY_INDEX = ["base-passwd", "alpine-keys"];
 
@@ -127,7 +129,11 @@ function sourcePackages(index: ProductIndex, release: Release, binary: Binary): 
   if (sources.length === 0 && distro.name === "Debian" && KERNEL_BINARY.test(name)) {
     return [{ name: "linux", version }].filter(isNamed);
   }
-  const guessed = sources.length === 0 && distro.scheme === "apk" ? [guessedParent(binary, SUBPACKAGE)] : [];
+  const guessed = sources.length > 0
+    ? []
+    : distro.scheme === "apk"
+    ? [guessedParent(binary, SUBPACKAGE)]
+    : guessedLibrary(index, binary);
   const choices: AdvisedPackage[][] = source ? [sources] : [sources, [{ name, version }], guessed];
   return choices.map((each) => each.filter(isNamed)).find(isFound) ?? [];
 }
@@ -155,6 +161,22 @@ function inAnyRelease(index: ProductIndex, distro: string, name: string): Source
 function guessedParent({ name, version }: Binary, suffix: RegExp): AdvisedPackage {
   const parent = name.replace(suffix, "");
   return { name: parent, version, assumption: { code: "source_package", binary: name, source: parent } };
+}
+
+/**
+ * A library's binary is named for its ABI, so another release's index has it under another number: `libssl1.1` is
+ * `libssl3`, and later `libssl3t64`. Some are named for their source, as `libpython3.9-minimal` is.
+ */
+function guessedLibrary(index: ProductIndex, { name, version }: Binary): AdvisedPackage[] {
+  const [, stem, abi, rest = ""] = /^lib(.+?)([\d.]*\d)(?:t64)?(-[a-z]+)?$/.exec(name) ?? [];
+  if (stem === undefined) return [];
+  const around = ABI_STEPS.map((step) => `lib${stem}${parseInt(abi!) + step}${rest}`);
+  const built = around.map((other) => inAnyRelease(index, "Debian", other)).find((each) => each.length > 0) ?? [];
+  // A source that is versioned apart from its binary can't be compared on a guess.
+  const sources = new Set([stem + abi, ...built.flatMap(([source, apart]) => apart ? [] : source)]);
+  return Array.from(sources, (source) => (
+    { name: source, version, assumption: { code: "source_package", binary: name, source } }
+  ));
 }
 
 function isFound(packages: AdvisedPackage[]): boolean {

@@ -88,6 +88,12 @@ const { dataset } = await buildDataset(asFiles([
     ["known_affected", "enterprise_linux:9", "linux-rt?arch=src"],
     ["known_affected", "enterprise_linux:9", "linux-rt-core?upstream=linux-rt"],
   ]),
+  erratum("RHSA-10", 15, [
+    fix("Red Hat:rhel_e4s:9.0::baseos", "sshd", "0:8.7-12.el9_0.1"),
+    fix(EL9, "sshd", "0:8.7-38.el9_4.1"),
+  ]),
+  erratum("RHSA-11", 16, [fix(EL9, "sshd", "0:8.7-34.el9_3.3")]),
+  erratum("RLSA-3", 16, [fix("Rocky Linux:9", "sshd", "0:8.7-34.el9_3.2")]),
   erratum("RLSA-1", 10, [fix("Rocky Linux:8", "bind", "2:9.11.26-4.el8_4")], "Important: bind security update"),
   erratum("RXSA-2", 11, [fix("Rocky Linux:8", "kernel", "0:4.18.0-9.el8_4.cloud.1")]),
   erratum("SUSE-SU-1", 20, [
@@ -112,6 +118,8 @@ const { dataset } = await buildDataset(asFiles([
   vex("suse", 22, [
     ["known_affected", "SUSE Linux Enterprise Server 15 SP6", "libpng16-16"],
     ["recommended", "SUSE Linux Enterprise Server 15 SP5", "libpng16-16-1.6.34-3.9.1"],
+    ["first_fixed", "SUSE Linux Enterprise Server 15 SP5", "libpng16-16-1.6.34-3.20.1"],
+    ["first_fixed", "SUSE Linux Enterprise Server 15 SP5", "libpng12-0-1.2.57-3.2.1"],
   ]),
 ]));
 
@@ -137,6 +145,8 @@ test.each([
   ["rhel 9|linux-bpf|0:7.3-8.el9_4", "13>0:7.3-9.el9_4"],
   ["rocky 8|bind|32:9.11.26-3.el8", "10>32:9.11.26-4.el8_4"],
   ["rocky 8|bind|32:9.11.26-4.el8_4", "clear"],
+  ["rocky 9|sshd|0:8.7-34.el9_3.2", "15>0:8.7-38.el9_4.1?"],
+  ["rocky 9|sshd|0:8.7-38.el9_4.1", "clear"],
   ["rocky 8|kernel|0:4.18.0-8.el8_4", "clear"],
   ["SUSE Linux Enterprise Server 15 SP5|libssl|1.1-150500.6.1", "20>1.1-150500.7.1"],
   ["sles-15.5|libssl|1.1-150500.7.1", "clear"],
@@ -148,6 +158,8 @@ test.each([
   ["opensuse-tumbleweed-20240101|ssl-1_1|1.1-9.1", "20>3.0-1.1"],
   ["sles 12.5|php|7.4-1.4.1", "21>7.4-1.5.1"],
   ["sles 15.6|libpng16-16|1.6.40-150600.1.3", "22"],
+  ["sles 15.5|libpng12-0|1.2.57-3.1.1", "22>1.2.57-3.2.1"],
+  ["sles 15.5|libpng16-16|1.6.34-3.9.1", "clear"],
   ["sles 15.5|libpng16-16|1.6.34-3.8.1", "22>1.6.34-3.9.1"],
 ])("%s gives %s", async (text, expected) => {
   expect(await outcome(dataset, text)).toBe(expected);
@@ -178,6 +190,14 @@ test.each([
 test("what is said of a source is not kept again for each binary", () => {
   expect(dataset.products.rows("Red Hat:9|linux-rt-core")).toBeUndefined();
 });
+
+test.each(["0:8.7-12.el9_0", "0:8.7-12.el9_0.1"])(
+  "an upgrade from %s to the main stream keeps its own stream's fix",
+  async (version) => {
+    const { upgrades } = await scanComponents(dataset, [component(`rhel 9.0|sshd|${version}`)]);
+    expect(upgrades).toMatchObject([{ upgrade_to: "0:8.7-38.el9_4.1" }]);
+  },
+);
 
 test("a scan says so where the advisories list only fixes", async () => {
   const warningsOn = async (text: string) => (await scanComponents(dataset, [component(text)])).warnings.join();

@@ -4,6 +4,7 @@ import { type Identity, isUnchecked, type MatchContext } from "../candidate.ts";
 import { isNoVendor } from "../display_name.ts";
 import { identifyInDistro } from "../distribution.ts";
 import { originOf } from "../origin.ts";
+import { withRedHatsFixes } from "../rebuilds.ts";
 import { formatInVersion } from "../release.ts";
 import { identified, vendorCandidates } from "../vendor_products.ts";
 
@@ -12,7 +13,9 @@ export function matchDistroPackage(pkg: Package, context: MatchContext): Identit
   const { named, format } = formatOf(pkg, context);
   if (!format) return undefined;
   const origin = originOf(pkg, format, context);
-  const identity = "reason" in origin ? origin : identifyInDistro(context, origin, pkg);
+  const identity = "reason" in origin
+    ? origin
+    : withRedHatsFixes(identifyInDistro(context, origin, pkg), origin, pkg, context);
   if (!isUnchecked(identity) || pkg.namedBy === "purl") return identity;
   // Red Hat and Canonical are vendors too, of things whose versions are no package's.
   const isProduct = !named || (typeof named !== "string" && !named.release && !pkg.distro && !/-/.test(pkg.version));

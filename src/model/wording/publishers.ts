@@ -27,6 +27,7 @@ export const PUBLISHER_WARNINGS = {
 export const PUBLISHER_ASSUMPTIONS = {
   windows_release: ({ release }: { release: string }) =>
     `the build is also another product's, and is taken to be ${release}`,
+  red_hats_fix: () => "Rocky Linux's advisories lack the flaw, so Red Hat's fix for the same package is used",
   office_files: () => "the version is that of Office's files, since its installer's stays the same through updates",
   similar_product: () => "the advisory's name for the product is only similar to the one sent",
   product_family: () => "the product is taken to be one of this family",

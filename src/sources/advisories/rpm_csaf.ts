@@ -53,7 +53,11 @@ function readVulnerability(vulnerability: CsafVulnerability, document: CsafDocum
     ...versions,
   });
 
-  const fixes = [...status.fixed, ...status.recommended, ...status.first_fixed].flatMap(entriesOf);
+  const fixes = [...status.fixed, ...status.recommended].flatMap(entriesOf);
+  // SUSE's `first_fixed` is some recent build with the fix, and often later than the one that it recommends.
+  const packageOf = ({ stream, rpm }: Entry): string => `${stream.space}|${rpm.name}`;
+  const withFix = new Set(status.first_fixed.length > 0 ? fixes.map(packageOf) : []);
+  fixes.push(...status.first_fixed.flatMap(entriesOf).filter((entry) => !withFix.has(packageOf(entry))));
   const fixed = fixes.map((entry) =>
     state(entry, {
       ...entry.rpm.version === "" || MODULE_BUILD.test(entry.rpm.version)

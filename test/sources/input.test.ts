@@ -93,6 +93,11 @@ test("a truncated archive of any kind is refused by name, even if no reader want
   }
 });
 
+test("a bare tar that is cut between two entries is refused", async () => {
+  const whole = await tar({ first: "text", second: "text" });
+  await expect(read({ "a.tar": whole.subarray(0, 1024) })).rejects.toThrow("truncated");
+});
+
 test("a decompression bomb is refused, also when it is split over nested archives", async () => {
   const bomb = gzipSync(Buffer.alloc(40 << 20));
   await expect(read({ "a.gz": Buffer.concat([bomb, bomb]) }, { skim: true })).rejects.toThrow(/300 times its size/);

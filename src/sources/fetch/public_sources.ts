@@ -13,8 +13,8 @@ const RAW = "https://raw.githubusercontent.com";
 const NVD_FEEDS = "https://nvd.nist.gov/feeds/json/cve/2.0/nvdcve-2.0";
 const SECDB = "https://secdb.alpinelinux.org";
 const SUSE_DATA = "https://ftp.suse.com/pub/projects/security";
-/** The Debian releases that still get updates. The index of `testing` stands in for whichever comes next. */
-const DEBIAN_SUITES = ["bookworm", "trixie", "testing"];
+/** The Debian releases that its advisories cover. The index of `testing` stands in for whichever comes next. */
+const DEBIAN_SUITES = ["bullseye", "bookworm", "trixie", "testing"];
 const CTID = `${RAW}/center-for-threat-informed-defense`;
 const KEV_MAPPINGS = "attack-16.1/kev-07.28.2025/enterprise/kev-07.28.2025_attack-16.1-enterprise.json";
 
@@ -135,6 +135,8 @@ function advisorySources(): CatalogueSource[] {
       gives: "The source package of each Debian binary",
       files: DEBIAN_SUITES.map((suite) => ({
         url: `https://deb.debian.org/debian/dists/${suite}/main/binary-amd64/Packages.gz`,
+        // A release moves there some time after its end.
+        mirrors: [`https://archive.debian.org/debian/dists/${suite}/main/binary-amd64/Packages.gz`],
         name: `${suite}-Packages.gz`,
       })),
     }),
@@ -149,18 +151,22 @@ function advisorySources(): CatalogueSource[] {
   ];
 }
 
+/** One month of every year. Microsoft's index spells one id in capitals. */
+function msrcFiles(month: string, at: number): CatalogueFile[] {
+  const file = (years: string, id = month): CatalogueFile => (
+    { url: `https://api.msrc.microsoft.com/cvrf/v3.0/cvrf/{${years}}-${id}`, name: `{n}-${month}.xml` }
+  );
+  if (month === "Feb") return [file("2017..2017"), file("2018..2018", "FEB"), file("2019..2025+")];
+  return [file(`${FIRST_MONTH.year + Number(at < FIRST_MONTH.month)}..2025+`)];
+}
+
 function publisherSources(): CatalogueSource[] {
   return [
     source(MSRC, {
       gives: "Fixed builds of Windows, Exchange, SQL Server, Office, Edge and .NET",
       headers: { Accept: "application/xml" },
       // Old months are revised, so all are asked for each time.
-      files: MONTH_NAMES.map((name, month) => ({
-        url: `https://api.msrc.microsoft.com/cvrf/v3.0/cvrf/{${
-          FIRST_MONTH.year + Number(month < FIRST_MONTH.month)
-        }..2025+}-${name}`,
-        name: `{n}-${name}.xml`,
-      })),
+      files: MONTH_NAMES.flatMap(msrcFiles),
     }),
     source(CISA_CSAF, {
       gives: "Advisories for controllers and medical devices",

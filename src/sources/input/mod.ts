@@ -1,4 +1,4 @@
-import type { Buffer } from "node:buffer";
+import { Buffer } from "node:buffer";
 import { randomUUID } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { readFile, rm, writeFile } from "node:fs/promises";
@@ -22,6 +22,7 @@ import { HEAD_SIZE, inputFile, type Place } from "./file.ts";
 export { type DiskFile, listFiles } from "./disk.ts";
 
 const MAX_NESTING = 5;
+const TAR_BLOCK = 512;
 
 export interface WalkOptions {
   visit(file: InputFile): Promise<void>;
@@ -95,12 +96,23 @@ function unpackerOf(start: Buffer): ((place: Place, content: Peeked, walk: Walk)
 
 async function openTar(place: Place, content: Peeked, walk: Walk): Promise<void> {
   const archive = extract();
-  pipeline(Readable.from(chunksOf(content), { highWaterMark: 2 }), archive, () => {});
+  const chunks = walk.depth === 1 ? checkingTarEnd(chunksOf(content)) : chunksOf(content);
+  pipeline(Readable.from(chunks, { highWaterMark: 2 }), archive, () => {});
   for await (const entry of archive) {
     if (entry.header.type === "file" && !isHidden(entry.header.name)) {
       await open(inside(place, entry.header.name), entry as AsyncIterable<Uint8Array>, walk);
     } else entry.resume();
   }
+}
+
+/** A bare tar has no checksum, so only its closing block of zeros shows that it was not cut between two entries. */
+async function* checkingTarEnd(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  let tail = Buffer.alloc(0);
+  for await (const chunk of chunks) {
+    tail = Buffer.concat([tail, chunk.subarray(-TAR_BLOCK)]).subarray(-TAR_BLOCK);
+    yield chunk;
+  }
+  if (tail.some(Boolean)) throw new Error("it is truncated");
 }
 
 async function openZip(place: Place, content: Peeked, walk: Walk): Promise<void> {

@@ -12,8 +12,10 @@ import { jsonOption, parsePositiveInteger, report } from "./common.ts";
 import { addDataOrServer, dataOrServer, type DataOrServerOptions } from "./data_or_server.ts";
 import { type Lookups, openLookups } from "./lookups.ts";
 
-/** Such as `GHSA-jfh8-c2jp-5v3q`, `RUSTSEC-2020-0071` or `RHSA-2021:5128`. */
-const ADVISORY_ID = /^(?:GHSA(?:-\w{4}){3}|[a-z]+(?:-[a-z]+)*-\d{2,}[-:][\w:-]+)$/i;
+/** Such as `GHSA-jfh8-c2jp-5v3q`, `RUSTSEC-2020-0071`, `RHSA-2021:5128` or `ADV220005`. */
+const ADVISORY_ID = /^(?:GHSA(?:-\w{4}){3}|ADV\d+|[a-z]+(?:-[a-z]+)*-\d{2,}[-:][\w:-]+)$/i;
+/** A CVE id as it is pasted: in a link, with punctuation around it, or without its first word. */
+const PASTED_CVE = /^(?:(?:https?:\S*?|\W*)CVE[- _]|(?=(?:19|20)\d\d-\d{4}))(\d+)[- _](\d+)(?:\W*|[/?#.&]\S*)$/i;
 const NAME_LENGTH = 20;
 const SUMMARY_LENGTH = 60;
 
@@ -30,11 +32,11 @@ export function addCve(parent: Command): void {
     .addOption(jsonOption())
     .action(async (words: string[], flags: Flags, command: Command) => {
       // Word processors and web pages turn an id's hyphens into dashes.
-      const text = words.join(" ").trim().replace(/\p{Pd}/gu, "-");
+      const text = words.join(" ").trim().replace(/\p{Pd}/gu, "-").replace(PASTED_CVE, "CVE-$1-$2");
       const problem = searchTextSchema.safeParse(text).error?.issues[0]?.message;
       if (problem) throw new RedoubtError("usage", `Cannot search for ${quote(text)}: it ${problem}.`);
       using lookups = await openLookups(dataOrServer(flags, command));
-      await (/^CVE[- ]\d+[- ]\d+$/i.test(text) ? showCve : search)(lookups, text, flags);
+      await (/^CVE-\d+-\d+$/.test(text) ? showCve : search)(lookups, text, flags);
     });
 }
 
@@ -45,7 +47,7 @@ function parseLimit(text: string): number {
 }
 
 async function showCve(lookups: Lookups, text: string, flags: Flags): Promise<void> {
-  const id = parseCveId(text.replaceAll(" ", "-"));
+  const id = parseCveId(text);
   if (!id) throw new RedoubtError("usage", `${quote(text)} is not a CVE id. One looks like CVE-2021-44228.`);
   const record = await lookups.cve(id);
   if (!record) throw notFound(id);

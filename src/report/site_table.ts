@@ -12,7 +12,7 @@ import {
   type UpgradeGroup,
 } from "../model/mod.ts";
 import { type Column, columnLines, short } from "./columns.ts";
-import { severityOf } from "./rows.ts";
+import { remarksOf, severityOf } from "./rows.ts";
 import { count } from "./summary.ts";
 import { uncheckedLines, undecidedLines } from "./table.ts";
 
@@ -103,6 +103,7 @@ export function findingsTable(rows: (FindingRow | FlawGroup | UpgradeGroup)[]): 
     ["ID", (row) => "cve_id" in row ? row.cve_id : row.advisory_id],
     ...RATING,
     ["FIXED IN", ({ patched_in }) => short(patched_in) || "-"],
+    ["REMARK", (row) => short([row.kb, ...remarksOf(row)].filter(Boolean).join(", "))],
     ["FIRST SEEN", ({ first_seen }) => day(first_seen)],
     ["STATE", stateOf],
   ], rows as FindingRow[]);

@@ -117,6 +117,12 @@ describe.concurrent.each(["--data", "--server"])("with %s", (option) => {
     expect(await json(["cve", NO_CVE.toUpperCase()])).toMatchObject({ advisory_id: NO_CVE, summary: "Reads any file" });
   });
 
+  test("cve takes an id as it is pasted", async ({ expect }) => {
+    for (const text of [`https://example.test/detail/${LOGGER}?tab=1`, `(${LOGGER}),`, LOGGER.slice(4)]) {
+      expect(await json(["cve", text])).toMatchObject({ cve_id: LOGGER });
+    }
+  });
+
   test("cve lists what is in KEV first, says what it left out, and fails on an unknown id", async ({ expect }) => {
     expect((await ask(["cve", "log4j", "--limit", "1"])).stdout).toMatch(new RegExp(`${LOGGER}.*KEV[^]*1 of 2 CVEs`));
     for (const id of ["CVE-2000-0001", "GHSA-xxxx-xxxx-xxxx"]) {

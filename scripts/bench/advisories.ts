@@ -1,4 +1,4 @@
-/** How time and memory grow with reports of malware and Red Hat's VEX. The baseline is a set of a quarter the size. */
+/** How time and memory grow with reports of malware and Red Hat's VEX. The baseline is a set of a tenth of the size. */
 import { existsSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { watchMemory } from "./processes.ts";
@@ -7,8 +7,9 @@ import { compare, single } from "./results.ts";
 import type { Site } from "./site.ts";
 import { type AdvisorySize, SOURCE_PACKAGES, writeAdvisories } from "./synthetic_advisories.ts";
 
-const GROWTH = 4;
-const LARGE: AdvisorySize = { reports: 200_000, documents: 10_000 };
+const GROWTH = 10;
+const MEMORY_GROWTH = 2.5;
+const LARGE: AdvisorySize = { reports: 200_000, documents: 60_000 };
 const SMALL: AdvisorySize = { reports: LARGE.reports / GROWTH, documents: LARGE.documents / GROWTH };
 
 type Figures = Record<"buildSeconds" | "buildMib" | "importMib" | "serverMib", number>;
@@ -45,8 +46,8 @@ export async function measureAdvisories(site: Site, work: string): Promise<void>
   const growth = (title: string, figure: keyof Figures, unit: string, atMost: number): void =>
     compare(title, { ours: large[figure], baseline: small[figure], unit, atMost });
   growth("`snapshot build`", "buildSeconds", "s", GROWTH);
-  growth("its peak memory, with its helpers", "buildMib", "MiB", GROWTH / 2);
-  growth("peak memory of `snapshot import`", "importMib", "MiB", GROWTH / 2);
-  growth("peak memory of the server, in a scan", "serverMib", "MiB", GROWTH / 2);
+  growth("its peak memory, with its helpers", "buildMib", "MiB", MEMORY_GROWTH);
+  growth("peak memory of `snapshot import`", "importMib", "MiB", MEMORY_GROWTH);
+  growth("peak memory of the server, in a scan", "serverMib", "MiB", MEMORY_GROWTH);
   single("the same, at the large size", { value: large.serverMib, unit: "MiB", atMost: 400 });
 }

@@ -47,6 +47,11 @@ export function ratingWord(row: Row): string {
 }
 
 /** What the source says of a finding besides its rating. */
-export function remarksOf({ notice, distro_rating, fix_state, remediation }: Row): string[] {
+export function remarksOf(
+  { notice, distro_rating, fix_state, remediation }: Pick<
+    Row,
+    "notice" | "distro_rating" | "fix_state" | "remediation"
+  >,
+): string[] {
   return [notice, distro_rating, fix_state, remediation].filter((remark): remark is string => !!remark);
 }

@@ -4,6 +4,7 @@ import { assuming, isUnchecked, type MatchContext } from "./candidate.ts";
 import { identify } from "./identify.ts";
 import { eitherOf, flawsOnlyIn, type Judgement } from "./judge.ts";
 import { judgeOnce } from "./judge_once.ts";
+import { malwareAtAnyVersion } from "./malware.ts";
 import { leavesOwnFixes } from "./rpm_streams.ts";
 import { withSideJudgements } from "./side_judgements.ts";
 import { withVersionInName } from "./vendor_version.ts";
@@ -40,11 +41,18 @@ function assessVersion(pkg: Package, context: MatchContext, { isOther = false } 
   if (version.length > MAX_NAME_LENGTH) return { reason: "version_not_comparable", code: "long_version" };
   const identity = identify(pkg, context);
   if (isUnchecked(identity)) return identity;
-  if (version.trim() === "") return { reason: "version_missing", code: "version" };
   const { candidates, unconfirmed = [], warnings = [] } = identity;
+  const ifMalware = (incomplete: UncheckedCause): Judged | undefined => {
+    const found = malwareAtAnyVersion(candidates);
+    return found && { ...found, unconfirmed: [], incomplete, warnings };
+  };
+  const missing: UncheckedCause = { reason: "version_missing", code: "version" };
+  if (version.trim() === "") return ifMalware(missing) ?? missing;
   const judged = isOther ? candidates.map((each) => assuming(each, { code: "other_version", version })) : candidates;
   const judgement = withSideJudgements(judgeOnce(judged, context), identity);
-  return {
+  const malware = !judgement.isComparable &&
+    ifMalware({ reason: "version_not_comparable", code: "unreadable", version });
+  return malware || {
     ...judgement,
     advise(isInKev): ReturnType<Judgement["advise"]> {
       const advice = judgement.advise(isInKev);

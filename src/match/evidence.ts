@@ -1,4 +1,4 @@
-import { type Assumption, type Evidence, kindOfSource } from "../model/mod.ts";
+import { type Assumption, type Evidence, isMalwareReport, kindOfSource } from "../model/mod.ts";
 import { type Candidate, nameOf } from "./candidate.ts";
 import { type Hit, isUnbounded } from "./claims.ts";
 import type { RankedRule } from "./rules.ts";
@@ -26,7 +26,7 @@ export function evidenceOf(
   if (hit) {
     assume(candidate.assumptionFor?.(rule));
     // A distribution or an advisory that names no fix means just that. Elsewhere it is mostly an unfinished record.
-    const isMeant = isDistro || claim.source === "csaf";
+    const isMeant = isDistro || claim.source === "csaf" || isMalwareReport(id);
     assume(hit.assumption ?? (!isMeant && hit.range && isUnbounded(hit.range) && { code: "no_bounds" }));
     assume(claim.platforms && { code: "platforms", platforms: claim.platforms });
     assume(!!claim.edition && claim.edition !== candidate.edition && { code: "edition", edition: claim.edition });

@@ -9,8 +9,10 @@ export const PUBLISHER_WARNINGS = {
   no_microsoft_updates: ({ product }: { product: string }) =>
     `The snapshot has none of Microsoft's security updates for ${product}, so only NVD and the CVE list were used.`,
   no_update: ({ ids }: { ids: string[] }) =>
-    `No Windows update fixes ${some(ids, 8)}, and no build shows whether the steps in Microsoft's Security Update ` +
-    'Guide were taken. Take them, then record that with "redoubt decision add".',
+    `No Windows update fixes ${
+      some(ids, 8)
+    }, but Microsoft's Security Update Guide says what to do, such as a setting ` +
+    'to make, which no build shows. Do it, then record that with "redoubt decision add".',
   click_to_run: () =>
     "Microsoft's records name no builds of Click-to-Run Office, so its flaws can't be judged. Compare its build " +
     "with the latest of its channel, in Microsoft's release notes for Office security updates.",

@@ -28,7 +28,7 @@ function decideByRank(rules: RankedRule[], versionOf: VersionOf): Decision {
     let best: Decision = "clear";
     const first = index;
     const { rank, claim, isRecord, isBroader } = rules[index]!;
-    const isCopy = isRecord || claim.source === "osv";
+    const isCopy = isRecord || claim.source === "osv" || claim.source === "csaf";
     for (; rules[index]?.rank === rank; index++) {
       const rule = rules[index]!;
       const hit = judgeClaim(rule, versionOf(rule));

@@ -43,10 +43,12 @@ function withLargerProduct(found: Identity, pkg: Package, context: MatchContext)
   const { index } = context;
   if (isUnchecked(found) ? found.reason !== "unknown_product" : found.candidates.length === 0) return found;
   const own = isUnchecked(found) ? [] : found.candidates;
-  const doubtful = !isSmall(own) ? [] : leadingProduct(index, pkg, (name) => {
+  const named = (name: string): Candidate[] => {
     const identity = identifyWithAliases(renamed(pkg, pkg.vendor, name), context);
     return isUnchecked(identity) ? [] : identity.candidates;
-  });
+  };
+  // A small product would be called checked, so it takes less to doubt it than to doubt an unknown one.
+  const doubtful = isSmall(own) ? leadingProduct(index, pkg, { named, parts: own.length > 0 ? 1 : 2 }) : [];
   const [larger] = doubtful.toSorted((a, b) => b.rows.length - a.rows.length);
   if (isUnchecked(found)) {
     if (!larger || found.code !== "product") return found;

@@ -69,7 +69,7 @@ function firstsAfter({ date, clears }: Day, ends: End[], scheme: VendorScheme): 
   const tops = ends.filter(({ isHighest }) => isHighest);
   const later = tops.filter(({ published, year }) => published > listed + MARGIN_MS && year >= parseInt(date));
   // A slip such as 201.1 among releases 9.x would hide every later release.
-  const ceiling = 2 * later.reduce((highest, { major }) => Math.max(highest, major), 5);
+  const ceiling = later.reduce((highest, { major }) => Math.max(highest, major), 8) + 2;
   const highestBy = (time: number): Map<string, End> =>
     new Map(tops.filter(({ published, major }) => published <= time && major <= ceiling).map(byNumbering));
   // With no record from about that day, newer branches may have been out by then. The next records show which.

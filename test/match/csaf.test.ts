@@ -113,3 +113,12 @@ test("advisories that a feed lists and the build lacks are said aloud, and a bad
   expect(warnings).toContainEqual(expect.stringContaining("lacks 1 of the CSAF advisories"));
   expect(report.sources.find(({ id }) => id === "csaf")?.skipped).toMatchObject([{ count: 1 }]);
 });
+
+test("a version that the CVE's own record names is not cleared by a narrower advisory", async () => {
+  const { dataset } = await buildDataset(asFiles([
+    csafFile(1, VENDOR, ["Gateway|<=4.0"]),
+    cnaRecord(cve(1), `${VENDOR}:Gateway`, [{ version: "4.0", lessThanOrEqual: "4.38" }]),
+  ]));
+  const { undecided } = await scanComponents(dataset, [component(`${VENDOR}|Gateway|4.38`)]);
+  expect(undecided).toMatchObject([{ ids: [cve(1)] }]);
+});

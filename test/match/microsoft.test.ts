@@ -3,6 +3,7 @@ import { scanComponents } from "../../scripts/accuracy/scan.ts";
 import type { Dataset } from "../../src/dataset/mod.ts";
 import { cnaRecord, component, cve, outcome } from "../support/advisories.ts";
 import { buildDataset } from "../support/dataset.ts";
+import { cpeMatch, kevCatalogue, nvdCve, nvdFeed } from "../support/fixtures.ts";
 import { cvrfFile, lifecycleFile } from "../support/publishers.ts";
 
 const SERVER = "Windows Server 2019";
@@ -166,4 +167,16 @@ test("a month is missing too when another source is newer than Microsoft's last 
   };
   const { report } = await buildDataset({ "2024-Apr.xml": files["2024-Apr.xml"], "later.json": later });
   expect(report.warnings).toContainEqual(expect.stringContaining("2024-05 to 2025-02"));
+});
+
+test("a flaw of Windows that names no build is undecided until a later update", async () => {
+  const kev = kevCatalogue([cve(90)]);
+  Object.assign(kev.vulnerabilities[0], { vendorProject: "Microsoft", product: "Netlogon", dateAdded: "2024-04-02" });
+  const matches = [cpeMatch("microsoft:windows_server_2019:-")];
+  const nvd = nvdFeed([nvdCve(cve(91), { matches, published: "2023-11-20T00:00:00.000" })]);
+  const { dataset } = await buildDataset({ ...files, "kev.json": kev, "nvd.json": nvd });
+  const undecidedAt = async (build: string) =>
+    (await scanComponents(dataset, [component(`Microsoft|${SERVER}|10.0.17763.${build}`)])).undecided?.[0].ids ?? [];
+  expect(await undecidedAt("500")).toEqual(expect.arrayContaining([cve(90), cve(91)]));
+  expect(await undecidedAt("600")).toEqual([]);
 });

@@ -131,6 +131,16 @@ test("dnf's list shows a package from EPEL", async () => {
   expect(results).toMatchObject([{ cve_id: cve(30) }]);
 });
 
+test("an Alpine release has ended once there are four newer ones", async () => {
+  const { dataset } = await buildDataset(
+    asFiles([16, 17, 18, 19, 20].map((minor) => secdbFile(`v3.${minor}`, filler(2024)))),
+  );
+  expect(["3.16", "3.17"].map((release) => dataset.products.lastYearOf(`Alpine:${release}`))).toEqual([
+    2024,
+    undefined,
+  ]);
+});
+
 test("the advised version leaves what upstream's ranges add", async () => {
   const { upgrades } = await scanOf("alpine 3.19|curl|8.4.0-r0");
   expect(upgrades).toMatchObject([{ upgrade_to: "8.5.0-r0", leaves: [cve(32)] }]);

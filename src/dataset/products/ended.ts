@@ -6,6 +6,8 @@ const NEWEST_SHARE = 0.05;
 const LEAST_NEWEST = 50;
 /** A release has ended if it names less than this share of what a later one does of them. */
 const LEAST_SHARE = 0.02;
+/** Alpine supports its four newest releases, and sells no extension. */
+const SUPPORTED_IN_ALPINE = 4;
 /** Ids are given out roughly in order, so a year and the thousands of a number make a rough date. */
 const CVE = /CVE-(\d{4})-(\d+)\d{3}\b/g;
 const STEPS_IN_YEAR = 100;
@@ -30,7 +32,9 @@ export class EndedReleases {
     const spaces = [...this.#spaces].sort(([a], [b]) => a.localeCompare(b, "en", { numeric: true }));
     for (const [at, [space, own]] of spaces.entries()) {
       const later = spaces.slice(at + 1).filter(([other]) => other.split(":")[0] === space.split(":")[0]);
-      const hasEnded = later.some(([, counts]) => {
+      const isRetired = space.startsWith("Alpine:") &&
+        later.filter(([other]) => /\d$/.test(other)).length >= SUPPORTED_IN_ALPINE;
+      const hasEnded = isRetired || later.some(([, counts]) => {
         const since = startOfNewest(counts);
         const newest = countSince(counts, since);
         return newest >= LEAST_NEWEST && countSince(own, since) < LEAST_SHARE * newest;

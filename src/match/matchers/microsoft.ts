@@ -20,6 +20,7 @@ import {
 import { SCHEMES } from "../../versions/mod.ts";
 import { assuming, type Candidate, type Identity, type MatchContext } from "../candidate.ts";
 import { ofRelease } from "../microsoft/others.ts";
+import { datedByUpdate } from "../microsoft/by_date.ts";
 import { type Program, programNamed } from "../microsoft/programs.ts";
 import { withFixesPlaced } from "../microsoft/rows.ts";
 import { candidatesByVendor, distinct } from "../publishers.ts";
@@ -80,7 +81,7 @@ function matchWindows(pkg: Package, { role, build, version }: InstalledWindows, 
   const asSent = candidatesByVendor({ ...pkg, version }, context);
   const hasOwn = candidates.some(({ key }) => key.startsWith(`${MICROSOFT}|`));
   const all = distinct([...candidates, ...hasOwn ? asSent.flatMap(siteOnly) : asSent]);
-  return all.length > 0 ? { candidates: all, warnings } : unknown;
+  return all.length > 0 ? { ...datedByUpdate(all, context), warnings } : unknown;
 }
 
 /** The build outranks the name, since the registry of Windows 11 says "Windows 10". */

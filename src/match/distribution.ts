@@ -183,6 +183,8 @@ function ofOtherBuilder(lookup: Lookup, identity: Required<Pick<Identified, "can
   const [slug, distro] = [lookup.pkg.product, lookup.origin.distro.name];
   const upstream = upstreamOf(lookup);
   if (upstream.length === 0) {
+    const doubtful = backportedFrom(lookup);
+    if (doubtful.length > 0) return { ...identity, doubtful };
     return {
       ...identity,
       candidates: identity.candidates.map((each) => assuming(each, { code: "other_builder", distro })),
@@ -195,6 +197,15 @@ function ofOtherBuilder(lookup: Lookup, identity: Required<Pick<Identified, "can
     doubtful: identity.candidates.map((each) => ({ ...each, rows: onlyFlaws(each.rows, (flaw) => !known.has(flaw)) })),
     warnings: [{ code: "judged_as_upstream", slug, distro }],
   };
+}
+
+/** A backport is the next release's package, rebuilt. */
+function backportedFrom(lookup: Lookup): Candidate[] {
+  const { index, origin: { distro, release }, pkg } = lookup;
+  if (!pkg.version.includes("~bpo")) return [];
+  const next = [...coveredReleases(index, distro).keys()].sort(byAge).find((other) => byAge(other, release) > 0);
+  const candidates = next ? candidatesIn(lookup, next) : [];
+  return candidates.map((each) => ({ ...each, version: each.version.replace(/~bpo.*/, "") }));
 }
 
 function upstreamOf({ index, origin: { distro, release }, pkg, packages }: Lookup): Candidate[] {

@@ -15,8 +15,11 @@ test("every labelled case holds", async () => {
 test("each difference from osv-scanner has a known cause", async () => {
   const { missed, extra } = await checkEcosystems(dataset, DATA);
   // It leaves Go's advisories open where `custom_ranges` or another source has the fix, or lists other branches.
-  expect(missed.filter((line) => !/^Go \S+(?:mattermost-server|rancher\/steve) /.test(line))).toEqual([]);
-  expect(missed).toHaveLength(20);
+  const open = /^Go \S+(?:mattermost-server|rancher\/steve) /;
+  // It gives sinatra a flaw of Django's, and webpack those of Vite and Pagefind, which OSV lists among their aliases.
+  const joined = /^RubyGems sinatra \S+ CVE-2022-36359|^npm webpack \S+ CVE-2024-45(?:389|812)/;
+  expect(missed.filter((line) => !open.test(line) && !joined.test(line))).toEqual([]);
+  expect(missed).toHaveLength(26);
   // It tells NuGet ids apart by letter case, and Composer's 5.0 from 5.0.0. It did not read the others' advisories.
   const explained = [
     /^NuGet (?:Microsoft\.NETCore|UmbracoCMS|jquery)|^Packagist \S+ 5\.0 /,

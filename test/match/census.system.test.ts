@@ -20,7 +20,8 @@ test("every reported case holds", async () => {
 
 test("no name that a source uses is silent at an affected version, and few fixes are accused", async () => {
   const { "Fix versions": fixes, "Starts of ranges of builds": starts, ...names } = await takeCensus(dataset, DATA);
-  expect(starts.clear).toEqual([]);
+  // That range is of Windows 10's builds, and .NET 10 came out after the flaw.
+  expect(starts.clear).toEqual(["microsoft, .net, 10.0.0: CVE-2024-29059"]);
   for (const [group, { total, affected, clear }] of Object.entries(names)) {
     expect(clear, group).toEqual([]);
     expect(affected.length / total, group).toBeGreaterThanOrEqual(group === "KEV's names" ? 0.8 : 0.95);

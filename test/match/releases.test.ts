@@ -19,6 +19,10 @@ const release = (status: string, rest = {}) => ({ releases: { bookworm: { status
 const { dataset } = await buildDataset({
   ...asFiles([
     coverageOf("Debian:11", "Debian:12", "AlmaLinux:9"),
+    osvRecord(cve(33), [
+      osvPackage("Debian:11", "signer", "introduced 0, fixed 2.5-1+deb11u1"),
+      osvPackage("Debian:12", "signer", "introduced 0, fixed 2.9-1"),
+    ]),
     osvRecord("ALSA-1", [osvPackage("AlmaLinux:9", "own", "introduced 0, fixed 1-2.el9")], { related: [cve(31)] }),
     secdbFile("v3.8", { ...filler(2018), curl: { "7.61.1-r3": ["CVE-2018-0001"] } }),
     secdbFile("v3.19", {
@@ -108,6 +112,8 @@ test.each([
   [`rpm/almalinux/board-ce@8.3.0-1.el9${ALMA}`, undefined, "version_not_comparable"],
   [`rpm/almalinux/board-ce@8.3.1-1.el9${ALMA}`, undefined, "clear"],
   [`rpm/almalinux/board@8.3.0-1.el9${ALMA}`, "AlmaLinux", "clear"],
+  ["deb/debian/signer@2.8-1~bpo11+1?distro=debian-11", undefined, "version_not_comparable"],
+  ["deb/debian/signer@2.9-1~bpo11+1?distro=debian-11", undefined, "clear"],
   ["deb/debian/nodejs@20.11.0-1~bpo12+1?distro=debian-12", undefined, "10>20.12.1"],
 ])("pkg:%s from %s gives %s", async (purl, supplier, expected) => {
   expect(await outcome(dataset, "|", { purl: `pkg:${purl}`, supplier })).toBe(expected);

@@ -29,9 +29,8 @@ export function ofRelease({ name, own, siblings }: Release): (candidate: Candida
     /^20\d\d(?!\d)/.test(version) && !name.includes(version.slice(0, 4));
   const isOthers = ({ edition, ranges = [], versions }: Claim): boolean =>
     (edition === "subscription" && !name.includes("Subscription")) ||
-    (ranges.length === 0 && versions?.every(isOtherYear) === true) ||
-    // The builds of .NET Framework have four numbers, and are filed under plain ".NET" too.
-    (/\.NET (?:Core )?\d/.test(name) && ranges.some(({ fixed = "" }) => FOUR_NUMBERS.test(fixed)));
+    (ranges.length === 0 && versions?.every(isOtherYear) === true);
+  const isDotNet = /\.NET (?:Core )?(?!4)\d/.test(name);
   const listed = new Set(own.map(([id]) => id));
   return (candidate) => ({
     ...candidate,
@@ -39,7 +38,15 @@ export function ofRelease({ name, own, siblings }: Release): (candidate: Candida
       // A release may come out in the year before the one that it is named for.
       const isAnothers = !listed.has(flaw) && (settled.has(flaw) || (cveYear(flaw) ?? year) < year - 1);
       const rules = candidate.narrow?.(all, flaw) ?? all;
-      return rules.filter(({ claim }) => claim.source === "site" || !(isAnothers || isOthers(claim)));
+      const kept = rules.filter(({ claim }) => claim.source === "site" || !(isAnothers || isOthers(claim)));
+      return isDotNet ? kept.flatMap(withoutFramework) : kept;
     },
   });
+}
+
+/** The builds of .NET Framework have four numbers, and are filed under plain ".NET" too, even beside its own ranges. */
+function withoutFramework(rule: Rule): Rule[] {
+  const spans = rule.spans.filter(({ range: { fixed = "" } }) => !FOUR_NUMBERS.test(fixed));
+  if (spans.length === rule.spans.length || rule.claim.source === "site") return [rule];
+  return spans.length > 0 ? [{ ...rule, spans }] : [];
 }

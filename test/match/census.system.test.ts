@@ -20,8 +20,9 @@ test("every reported case holds", async () => {
 
 test("no name that a source uses is silent at an affected version, and few fixes are accused", async () => {
   const { "Fix versions": fixes, "Starts of ranges of builds": starts, ...names } = await takeCensus(dataset, DATA);
-  // That range is of Windows 10's builds, and .NET 10 came out after the flaw.
-  expect(starts.clear).toEqual(["microsoft, .net, 10.0.0: CVE-2024-29059"]);
+  // These ranges are of .NET Framework's builds, and are filed under .NET, whose releases 2, 3 and 10 they are not about.
+  expect(starts.clear.map((line) => line.split(":")[0]).sort())
+    .toEqual(["10.0.0", "2.0.0", "3.0.0"].map((version) => `microsoft, .net, ${version}`));
   for (const [group, { total, affected, clear }] of Object.entries(names)) {
     expect(clear, group).toEqual([]);
     expect(affected.length / total, group).toBeGreaterThanOrEqual(group === "KEV's names" ? 0.8 : 0.95);

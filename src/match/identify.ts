@@ -15,7 +15,7 @@ import {
   wordsOf,
 } from "../naming/mod.ts";
 import { isFirefoxEsr } from "../versions/mod.ts";
-import { assuming, type Identity, isUnchecked, type MatchContext, nameOf } from "./candidate.ts";
+import { assuming, type Candidate, type Identity, isUnchecked, type MatchContext, nameOf } from "./candidate.ts";
 import { isNoVendor, plainWords, readingsOf } from "./display_name.ts";
 import { leadingProduct } from "./leading_name.ts";
 import { MATCHERS } from "./matchers/mod.ts";

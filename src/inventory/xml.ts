@@ -23,7 +23,7 @@ export interface XmlElement {
 export interface XmlOptions {
   /** Whether an element below the root is needed. Those that are not are skipped with all that they hold. */
   keeps?(name: string): boolean;
-  /** Called at each kept element's end. One that it takes is not kept any longer. */
+  /** Called at each kept element's end. One that it takes is not kept any longer, so copy what you keep of it. */
   takes?(element: XmlElement): boolean;
 }
 
@@ -36,14 +36,14 @@ export class XmlReader {
   /** The parser holds a text or a tag until it ends. */
   #sinceTag = 0;
 
-  constructor({ keeps = () => true, takes = () => false }: XmlOptions = {}) {
+  constructor({ keeps = () => true, takes }: XmlOptions = {}) {
     const open = [this.#top];
     /** How many elements and characters were held when each open one began. */
     const heldBefore: [number, number][] = [];
     let [held, characters, skipping] = [0, 0, 0];
     const kept = (text: string): string => {
       requireAtMost(characters += text.length, MAX_KEPT_CHARACTERS, "characters in its names and values");
-      return copyOf(text);
+      return takes ? text : copyOf(text);
     };
     const onText = (text: string): void => {
       const element = open.at(-1)!;
@@ -66,7 +66,7 @@ export class XmlReader {
     this.#parser.on("closetag", () => {
       if (skipping > 0) return void skipping--;
       const [element, before] = [open.pop()!, heldBefore.pop()!];
-      if (takes(element)) [held, characters] = before;
+      if (takes?.(element)) [held, characters] = before;
       else (open.at(-1)!.children ??= []).push(element);
     });
     this.#parser.on("doctype", (doctype) => {

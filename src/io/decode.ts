@@ -6,7 +6,7 @@ import { CHUNK_SIZE } from "./streams.ts";
 export const MAX_LINE_LENGTH = 16 << 20;
 
 /** Left alone, the collector waits for twice as much garbage as is in use, and a large file that is held counts. */
-const COLLECT_EVERY = 16 << 20;
+const COLLECT_EVERY = 4 << 20;
 const SAMPLE_BYTES = 4 * CHUNK_SIZE;
 
 /** Bytes as text: UTF-8, or UTF-16 where a byte-order mark says so. The mark is dropped; a bad byte becomes U+FFFD. */

@@ -79,7 +79,7 @@ export class Table {
     }
     const key = Object.values(component).join("\0");
     const [earlier, host] = [this.#listed.get(key), cell("host")];
-    const listed = earlier ?? { line, component: copied(component) };
+    const listed = earlier ?? { line, component: cutFrom(key, component) };
     this.#characters += (earlier ? 0 : key.length) + (earlier?.hosts?.has(host) ? 0 : host.length);
     requireAtMost(this.#characters, MAX_KEPT_CHARACTERS, "characters in its names and values");
     if (!earlier) requireFewComponents(this.#listed.set(key, listed).size);
@@ -106,8 +106,11 @@ export class Table {
   }
 }
 
-function copied(component: Component): Component {
-  const entries = Object.entries(component).map(([name, text]) => [name, text && copyOf(text as string)]);
+/** The same values as slices of `key`, which joins them. A cell would keep in memory the whole block that it is from. */
+function cutFrom(key: string, component: Component): Component {
+  let end = -1;
+  const cut = (text: string): string => key.slice(end + 1, end += 1 + text.length);
+  const entries = Object.entries(component).map(([name, text]) => [name, cut(text as string)]);
   return Object.fromEntries(entries);
 }
 

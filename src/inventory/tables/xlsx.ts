@@ -2,7 +2,7 @@
 import { Buffer } from "node:buffer";
 import { StringDecoder } from "node:string_decoder";
 import { codeOf, messageOf, quote } from "../../base/mod.ts";
-import { type ZipMember, zipMembers } from "../../io/mod.ts";
+import { copyOf, type ZipMember, zipMembers } from "../../io/mod.ts";
 import type { Warning } from "../../model/mod.ts";
 import { invalid } from "../errors.ts";
 import { MAX_INVENTORY_BYTES, MAX_LINES, requireAtMost } from "../limits.ts";
@@ -99,7 +99,7 @@ async function sharedStrings(part: ZipMember | undefined): Promise<string[]> {
   const strings: string[] = [];
   await xmlOf(part, {
     takes(item): boolean {
-      if (item.name === "si") requireAtMost(strings.push(tidy(richText(item))), MAX_LINES, "different texts");
+      if (item.name === "si") requireAtMost(strings.push(copyOf(tidy(richText(item)))), MAX_LINES, "different texts");
       return item.name === "si";
     },
   });

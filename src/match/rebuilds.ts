@@ -18,6 +18,8 @@ export function withRedHatsFixes(own: Identity, origin: Origin, pkg: Package, co
     !stream && !note && ranges?.[0]?.fixed?.includes(".module") === false;
   const added = theirs.candidates.filter(({ key }) => key.startsWith(`${distro.name}:`)).map((candidate) => ({
     ...assuming(candidate, { code: "red_hats_fix" }),
+    // Upgrades are listed by source package, and this is still one.
+    sourcePackage: (own.candidates[0] ?? candidate).sourcePackage,
     narrow: (rules: Rule[], flaw: string): Rule[] =>
       known.some((flaws) => flaws.has(flaw)) ? [] : candidate.narrow!(rules.filter(isRebuilt), flaw),
   }));

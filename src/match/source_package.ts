@@ -93,7 +93,7 @@ function rpmPackages(index: ProductIndex, release: Release, binary: Binary): Adv
   // `kernel-rt-core` came from `kernel-rt` and later from `kernel`, and what is said of both is not repeated for it.
   if (release.distro.name === "Red Hat" && (!source || name.startsWith(`${source}-`))) {
     for (const [other] of index.sourcePackages(releaseSpace(release), name)) {
-      if (other !== source && name.startsWith(`${other}-`)) choices.push({ ...built, name: other });
+      if (other !== source && name.startsWith(`${other}-`)) choices.push({ ...built, name: other, source });
     }
   }
   const named = choices.filter((each) => isNamedIn(index, release, each.name));

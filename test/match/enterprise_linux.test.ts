@@ -199,6 +199,10 @@ test.each(["0:8.7-12.el9_0", "0:8.7-12.el9_0.1"])(
   },
 );
 
+test.each(["rocky 9|sshd|0:8.7-30.el9", "rhel 9|linux-rt-core|1:5.14-8.el9_4"])("%s gets one upgrade", async (text) => {
+  expect((await scanComponents(dataset, [component(text)])).upgrades).toHaveLength(1);
+});
+
 test("a scan says so where the advisories list only fixes", async () => {
   const warningsOn = async (text: string) => (await scanComponents(dataset, [component(text)])).warnings.join();
   expect(await warningsOn("rocky 8|bind|32:9.11.26-4.el8_4")).toContain("only flaws that have a fix");

@@ -6,7 +6,7 @@ import { CHUNK_SIZE } from "./streams.ts";
 export const MAX_LINE_LENGTH = 16 << 20;
 
 /** Left alone, the collector waits for twice as much garbage as is in use, and a large file that is held counts. */
-const COLLECT_EVERY = 4 << 20;
+const COLLECTIONS = { atMost: 32, piecesBetween: 16 };
 const SAMPLE_BYTES = 4 * CHUNK_SIZE;
 
 /** Bytes as text: UTF-8, or UTF-16 where a byte-order mark says so. The mark is dropped; a bad byte becomes U+FFFD. */
@@ -17,8 +17,10 @@ export function decodeText(bytes: Uint8Array): string {
 /** As {@link decodeText}, for text that need not be in memory all at once. A byte-order mark outranks `encoding`. */
 export function* decodePieces(bytes: Uint8Array, encoding = "utf-8"): Generator<string> {
   const decoder = new TextDecoder(getBOMEncoding(bytes) ?? encoding);
+  const pieces = Math.max(COLLECTIONS.piecesBetween, Math.ceil(bytes.length / CHUNK_SIZE / COLLECTIONS.atMost));
+  const collectEvery = pieces * CHUNK_SIZE;
   for (let at = 0; at < bytes.length; at += CHUNK_SIZE) {
-    if (at > 0 && at % COLLECT_EVERY === 0) collectGarbage();
+    if (at > 0 && at % collectEvery === 0) collectGarbage();
     yield decoder.decode(bytes.subarray(at, at + CHUNK_SIZE), { stream: at + CHUNK_SIZE < bytes.length });
   }
 }

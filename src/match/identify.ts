@@ -26,7 +26,6 @@ import { likelyVendors, vendorNames } from "./vendor_products.ts";
 
 const MAX_ALIASES = 30;
 const MAX_CPES = 20;
-const PACKAGE_NAME = /^[a-z\d][a-z\d.+-]*$/;
 const FIREFOX = /^(?:mozilla )?firefox(?: v?[\d.]+)?$/i;
 
 export function identify(pkg: Package, context: MatchContext): Identity {
@@ -138,8 +137,8 @@ function namesOf(pkg: Package, index: ProductIndex): Package[] {
       if (packageKeyOf(other, product).kind !== "product") add(other, product);
     }
     const vendors = vendorNames(index, vendor);
-    // A package manager's name for a package is exact, and has no other readings.
-    if (pkg.key.kind === "distro" && PACKAGE_NAME.test(product)) {
+    // A package manager's name for a package is exact. Red Hat's other products have versions with no revision.
+    if (pkg.key.kind === "distro" && (pkg.source || pkg.version.includes("-"))) {
       for (const each of vendors) for (const alias of index.aliases(each, product)) add(...alias);
       continue;
     }

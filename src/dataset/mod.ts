@@ -17,7 +17,7 @@ export * from "./ip/mod.ts";
 export * from "./products/mod.ts";
 
 /** The layout of the derived files. Indexes of any other layout are derived again from the payload. */
-export const INDEX_VERSION = 2;
+export const INDEX_VERSION = 3;
 
 /** One loaded, immutable snapshot. A part is undefined where the snapshot lacks that kind of data. */
 export interface Dataset {

@@ -1,6 +1,6 @@
 /** Works out which of the sources' products a package is: under its own name, its aliases, and at last by a guess. */
 import type { ProductIndex } from "../dataset/mod.ts";
-import type { Package } from "../model/mod.ts";
+import { isPlainProduct, type Package } from "../model/mod.ts";
 import {
   distroInVendor,
   ecosystemNamed,
@@ -26,6 +26,8 @@ import { likelyVendors, vendorNames } from "./vendor_products.ts";
 
 const MAX_ALIASES = 30;
 const MAX_CPES = 20;
+const MODEL_NUMBER = /[\s_-](?!(?:19|20)\d\d)\d{3,4}[a-z]{0,2}(?:-x)?$/i;
+const HARDWARE_CPE = /^\s*cpe:(?:2\.3:|\/)h:/;
 const FIREFOX = /^(?:mozilla )?firefox(?: v?[\d.]+)?$/i;
 
 export function identify(pkg: Package, context: MatchContext): Identity {
@@ -34,7 +36,12 @@ export function identify(pkg: Package, context: MatchContext): Identity {
   const found = isUnchecked(identity) && identity.reason === "unknown_product"
     ? identifyByGuess(pkg, context) ?? identifyAsListed(pkg, context) ?? identifyAsArtifact(pkg, context) ?? identity
     : identity;
-  return pkg.namedBy === "text" ? withLargerProduct(found, pkg, context) : found;
+  return pkg.namedBy === "text" || isHardware(pkg) ? withLargerProduct(found, pkg, context) : found;
+}
+
+/** A device's version is that of the system that it runs, and most records name only the system. */
+function isHardware({ cpe, cpes }: Package): boolean {
+  return cpe !== undefined && cpes.every((text) => HARDWARE_CPE.test(text));
 }
 
 /** A typed name that no record has, or few, may be another name of a large product. */
@@ -46,6 +53,12 @@ function withLargerProduct(found: Identity, pkg: Package, context: MatchContext)
     const identity = identifyWithAliases(renamed(pkg, pkg.vendor, name), context);
     return isUnchecked(identity) ? [] : identity.candidates;
   };
+  // A few old records name `ASA 5505`, and all the others only what it runs.
+  const isModel = MODEL_NUMBER.test(pkg.product) && own.length > 0 && own.every(({ key }) => isPlainProduct(key));
+  const series = (isModel ? leadingProduct(index, pkg, { named, parts: 1 }) : [])
+    .filter(({ key }) => own.every((each) => each.key !== key))
+    .map((each) => assuming(each, { code: "release_of_product", product: pkg.product }));
+  if (series.length > 0) return { ...found, candidates: [...own, ...series] };
   // A small product would be called checked, so it takes less to doubt it than to doubt an unknown one.
   const doubtful = isSmall(own) ? leadingProduct(index, pkg, { named, parts: own.length > 0 ? 1 : 2 }) : [];
   const [larger] = doubtful.toSorted((a, b) => b.rows.length - a.rows.length);
@@ -112,6 +125,7 @@ function ownNames(pkg: Package): Package[] {
     ? pkg.cpes.slice(0, MAX_CPES).flatMap((text) => parseCpe(text.trim()) ?? [])
     : [];
   const names = [pkg, ...cpes.map((cpe) => ({ ...renamed(pkg, cpe.vendor, cpe.product), cpe }))];
+  if (isHardware(pkg)) names.push({ ...renamed(pkg, pkg.vendor, pkg.product), cpe: undefined, namedBy: "text" });
   if (!FIREFOX.test(withoutAsides(pkg.product).trim()) || !isFirefoxEsr(pkg.version)) return names;
   return [{ ...renamed(pkg, pkg.vendor, "Firefox ESR"), cpe: undefined }];
 }

@@ -186,6 +186,7 @@ const ALSO_KNOWN_AS = [
   "f5:big-ip, f5:big-ip_asm > f5:big-ip_application_security_manager",
   "f5:big-ip_local_traffic_manager, f5:big-ip_access_policy_manager, f5:big-ip_application_security_manager > f5:big-ip",
   "cisco:asav > cisco:asa",
+  "cisco:5500_series_adaptive_security_appliance > cisco:asa",
   "checkpoint:gaia > checkpoint:security_gateway",
   "zyxel:usg_flex > zyxel:usg_flex_series",
   "zyxel:atp > zyxel:atp_series",

@@ -16,6 +16,8 @@ export interface Judgement {
   affected: Map<string, Affected>;
   /** The flaws on which no source could be compared with the version. */
   undecided: string[];
+  /** The flaws in KEV that have no versions, and count as clear only because the release is much later. */
+  clearByDate: string[];
   /** How many are affected or clear. */
   decided: number;
   advise(isInKev: (flaw: string) => boolean): Advice;
@@ -40,12 +42,13 @@ export function judge(candidates: Candidate[], publishedAt?: PublishedAt): Judge
   const flaws = rulesOf(candidates);
   const affected = new Map<string, Affected>();
   const found: Flaws = new Map();
-  const undecided: string[] = [];
+  const undecided: string[] = [], clearByDate: string[] = [];
   const timeline = { flaws, publishedAt };
 
   for (const [flaw, rules] of flaws) {
     const decision = decideInTime(rules, versionOf, timeline);
     if (decision === "undecided") undecided.push(flaw);
+    if (decision === "clear_by_date") clearByDate.push(flaw);
     if (typeof decision === "string") continue;
     const { rule, hit } = decision;
     const fix = fixOf(rules, decision, versionOf);
@@ -56,6 +59,7 @@ export function judge(candidates: Candidate[], publishedAt?: PublishedAt): Judge
   return {
     affected,
     undecided,
+    clearByDate,
     decided: flaws.size - undecided.length,
     advise: (isInKev) => advise({ timeline, installed: candidates[0]?.version ?? "", found, isInKev }),
     isComparable: installed.some(({ value }) => value !== undefined),
@@ -84,6 +88,7 @@ export function eitherOf(first: Judgement, second: Judgement): Judgement {
   return {
     affected,
     undecided,
+    clearByDate: [...new Set([...first.clearByDate, ...second.clearByDate])],
     decided: rules.size - undecided.length,
     advise(isInKev): Advice {
       const [a, b] = [first.advise(isInKev), second.advise(isInKev)];

@@ -32,7 +32,11 @@ const firstsByDay = new WeakMap<End[], Map<string, Map<string, End>>>();
  * What the sources decide, unless they give no bound and the release is known to be much later. KEV lists a flaw only
  * once there is a remedy, so such a release is clear. Of any other flaw, "every version" then decides nothing.
  */
-export function decideInTime(rules: RankedRule[], versionOf: VersionOf, timeline: Timeline): Decision {
+export function decideInTime(
+  rules: RankedRule[],
+  versionOf: VersionOf,
+  timeline: Timeline,
+): Decision | "clear_by_date" {
   const decision = decide(rules, versionOf);
   if (decision === "clear") return isOnEndedBranch(rules, versionOf, timeline) ? "undecided" : decision;
   const open =
@@ -41,7 +45,9 @@ export function decideInTime(rules: RankedRule[], versionOf: VersionOf, timeline
       : undefined;
   if (!open && decision !== "undecided") return decision;
   const isAfter = (day: Day, rule: RankedRule): boolean => isReleasedAfter(day, { rule, ...versionOf(rule) }, timeline);
-  if (rules.some((rule) => rule.claim.added && isAfter({ date: rule.claim.added, clears: true }, rule))) return "clear";
+  if (rules.some((rule) => rule.claim.added && isAfter({ date: rule.claim.added, clears: true }, rule))) {
+    return "clear_by_date";
+  }
   const year = open && cveYear(open.id);
   return open && year && isAfter({ date: `${year + STALE_YEARS}-01-01` }, open) ? "undecided" : decision;
 }

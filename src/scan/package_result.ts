@@ -53,6 +53,8 @@ export function scanPackage(pkg: Package, context: ScanContext): PackageResult {
   if (assessment.unconfirmed.length > 0) {
     result.warnings.push({ code: "unconfirmed_flaws", ...echoOf(pkg), flaws: described(assessment.unconfirmed) });
   }
+  const dated = assessment.clearByDate.filter((id) => !affected.has(id) && !assessment.undecided.includes(id));
+  if (dated.length > 0) result.warnings.push({ code: "clear_by_date", ...echoOf(pkg), flaws: described(dated) });
   if (assessment.undecided.length === 0) return result;
   if (!assessment.isComparable) {
     return { ...result, unchecked: { reason: "version_not_comparable", code: "unreadable", version: pkg.version } };

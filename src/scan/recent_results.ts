@@ -62,6 +62,6 @@ function newRecent(): Recent {
 }
 
 function sizeOf({ findings, undecided, warnings }: PackageResult, key: string): number {
-  const warned = warnings.reduce((sum, each) => sum + (each.code === "unconfirmed_flaws" ? each.flaws.length : 1), 0);
+  const warned = warnings.reduce((sum, each) => sum + ("flaws" in each ? each.flaws.length : 1), 0);
   return Math.ceil(key.length / CHARACTERS_A_UNIT) + findings.length + undecided.length + warned;
 }

@@ -82,6 +82,7 @@ const { dataset } = await buildDataset({
     nvd(69, [range("juniper:junos", undefined, "21.4")]),
     ...Array.from({ length: 20 }, (_, at) => nvd(200 + at, [range("acme:browse", undefined, "116.0.5")])),
     nvd(220, [range("acme:browse_gold", undefined, "2.0")]),
+    ...Array.from({ length: 8 }, (_, at) => nvd(221 + at, [range("acme:browse_5505", undefined, "2.0")])),
     nvd(52, [range("acme:archiver", undefined, "7.11")]),
     nvd(53, [range("acme:lang", "3.12.0", "3.12.5"), range("acme:lang", "3.13.0", "3.13.1")]),
     nvd(54, [range("acme:lang", undefined, "3.14.2")]),
@@ -224,6 +225,12 @@ verdicts("names", [
   ["ManageEngine|Desk|14.0", 67, "affected 14.1"],
   ["acme|Browse Enterprise Bundle|116.0.1", 200, "undecided"],
   ["acme|Browse Gold|116.0.1", 200, "undecided"],
+  ["acme|Browse 5505|116.0.1", 200, "affected 116.0.5"],
+  ["acme|Browse 5505|1.0", 221, "affected 2.0"],
+  ["acme|Browse 5505|1.0", 200, "clear"],
+  ["|x|116.0.1", 200, "affected 116.0.5", { cpe: "cpe:2.3:h:acme:browse_5505:-" }],
+  ["|x|116.0.1", 200, "affected 116.0.5", { cpe: "cpe:/h:acme:browse_6000" }],
+  ["|x|116.0.1", 200, "clear", { cpe: "cpe:2.3:a:acme:browse_5505:-" }],
   ["acme|Browse Gold|3.0", 200, "clear"],
   ["acme|Browse Helper|3.0", 200, "unchecked"],
   ["JetBrains|PyCharm|2025.1", 16, "clear"],
@@ -271,6 +278,15 @@ test("a fix that has an exploited flaw is not advised, and a warning says how fa
   const { upgrades, warnings } = await scanComponents(dataset, [component("acme|archiver|6.20")]);
   expect(upgrades).toMatchObject([{ upgrade_to: "" }]);
   expect(warnings).toContainEqual(expect.stringContaining(`later than 7.12, up to which ${cve(44)}`));
+});
+
+test("a flaw that is clear only by the release's date is named in a warning", async () => {
+  const dated = async (...versions: string[]) =>
+    (await scanComponents(dataset, versions.map((version) => component(`Acme|Proxy|${version}`))))
+      .warnings.filter((warning) => warning.includes("taken to be clear"));
+  expect(await dated("2.0.7")).toEqual([expect.stringContaining(`${cve(46)} (KEV)`)]);
+  expect(await dated("2.0.3")).toEqual([]);
+  expect(await dated("2.0.7", "2.0.8", "2.0.9", "2.1.0")).toEqual([expect.stringMatching(/^4 components/)]);
 });
 
 test("a listing in KEV outranks an older rejection", () => {

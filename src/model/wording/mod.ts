@@ -37,7 +37,11 @@ export function isStanding({ code }: Warning): boolean {
 }
 
 const MOST_ALIKE = 3;
-const FOLDS = { partly_judged: "many_partly_judged", unconfirmed_flaws: "many_unconfirmed" } as const;
+const FOLDS = {
+  partly_judged: "many_partly_judged",
+  unconfirmed_flaws: "many_unconfirmed",
+  clear_by_date: "many_clear_by_date",
+} as const;
 
 /** Says once what would be said of many packages, those with a flaw in KEV first. */
 export function foldWarnings(warnings: Warning[]): Warning[] {

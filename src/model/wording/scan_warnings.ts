@@ -64,6 +64,12 @@ export const SCAN_WARNINGS = {
   unconfirmed_flaws: ({ slug, version, flaws }: Flawed) =>
     `${quote(slug)} ${quote(version)} may have flaws that its ecosystem's advisories don't name, going by the CPE ` +
     `data of a product of its name: ${someFlaws(flaws)}.`,
+  clear_by_date: ({ slug, version, flaws }: Flawed) =>
+    `${quote(slug)} ${quote(version)} is taken to be clear of exploited flaws that the snapshot has no versions for, ` +
+    `because it came out long after them: ${someFlaws(flaws)}. Confirm that with the vendor.`,
+  many_clear_by_date: ({ packages }: { packages: Flawed[] }) =>
+    `${packages.length} components are taken to be clear of exploited flaws that the snapshot has no versions for, ` +
+    `because they came out long after them: ${eachWithFlaws(packages, 100)}. Confirm that with their vendors.`,
   many_partly_judged: ({ packages }: { packages: Flawed[] }) =>
     `${packages.length} components have flaws that could not be judged, and are listed as undecided: ${
       eachWithFlaws(packages, 5)

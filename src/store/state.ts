@@ -125,7 +125,7 @@ export async function tidy(dataDir: string): Promise<void> {
   for (const name of (await readdir(dataDir)).filter((name) => PARTIAL_FILE.test(name))) {
     // Other files are written without the import lock, and may be in the making.
     const written = (await stat(join(dataDir, name)).catch(() => undefined))?.mtimeMs ?? 0;
-    if (name.startsWith(".state.") || Date.now() - written > ABANDONED_AFTER_MS) {
+    if (/^\.(?:state|manifest)\./.test(name) || Date.now() - written > ABANDONED_AFTER_MS) {
       await rm(join(dataDir, name), { recursive: true, force: true });
     }
   }

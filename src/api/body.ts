@@ -74,7 +74,7 @@ export class BodyReader {
       const arrived = counted(arriving(request, this.timeoutMs), { share, chunks });
       const bytes = await readAtMost(arrived, maxBytes, () => tooLarge(maxBytes));
       // When a fleet sends at once, they would double the bodies' memory before any collection.
-      chunks.forEach(freeBytes);
+      for (const chunk of chunks) if (chunk.length === chunk.buffer.byteLength) freeBytes(chunk);
       return bodyOf(bytes, share);
     } catch (error) {
       share.resize(0);

@@ -41,10 +41,10 @@ export function collectYoungGarbage(): void {
   bun?.gc(false);
 }
 
-/** Smaller arrays are cheap to collect. */
+/** Smaller arrays are cheap to collect, and may be slices of a pool. */
 const FREE_FROM_BYTES = 8192;
 
-/** Frees a large array that has its own buffer, and leaves it empty. Left to Bun's collector, feed pages cost twice the time. */
+/** Frees all of a large array's buffer now. Left to Bun's collector, feed pages cost twice the time. */
 export function freeBytes({ length, buffer }: Uint8Array): void {
-  if (bun && length >= FREE_FROM_BYTES && length === buffer.byteLength) (buffer as ArrayBuffer).transfer(0);
+  if (bun && length >= FREE_FROM_BYTES) (buffer as ArrayBuffer).transfer(0);
 }

@@ -10,38 +10,57 @@ import { type Context, type Middleware, sourceOf } from "./oak.ts";
 import { refusal, Refused, type Reply } from "./reply.ts";
 import type { Access, Call } from "./route.ts";
 
+interface Guarded {
+  route: Access;
+  answer(context: Context): Reply | Promise<Reply>;
+}
+
 export class Guard {
   readonly #failures = new FailedSignInLimiter();
 
   constructor(readonly keyring: Keyring) {}
 
   /** Calls `answer` only if the request's key may call `route`. The call is then in the request's state. */
-  middleware(route: Access, answer: (context: Context) => Reply | Promise<Reply>): Middleware {
-    return async (context) => {
-      const { state, params } = context;
-      const request = sourceOf(context);
+  middleware(route: Access, answer: Guarded["answer"]): Middleware {
+    const guarded = { route, answer };
+    // Nothing is awaited for a known key and a ready answer, since each promise costs a lookup some of its rate.
+    return (context) => {
+      const { state } = context;
       state.label = route.path;
-      const key = state.key = presentedKey(request, route);
+      const key = state.key = presentedKey(sourceOf(context), route);
       if (key === undefined) return state.reply = missingKey(route);
-      const account = this.keyring.find(key, state.now) ?? await this.#lookAgain(key, context, route);
-      if ("status" in account) return state.reply = account;
-      const isSandbox = account === this.keyring.sandbox;
-      state.call = { request, url: context.request.url, params, account, isSandbox, provenance: undefined };
-      const refused = admit(route, state.call, state.now);
-      if (refused) return state.reply = refused;
-      try {
-        const reply = answer(context);
-        state.reply = reply instanceof Promise ? await reply : reply;
-      } catch (error) {
-        // A refusal's status decides whether a credit is spent.
-        if (error instanceof Refused) state.reply = error.reply;
-        else if (codeOf(error) === DAMAGED_DATA) state.reply = damagedData(messageOf(error));
-        else throw error;
-      } finally {
-        const status = state.reply?.status ?? 500;
-        if (route.costsCredit) account.settleCredit(status < 300 || status === 404);
-      }
+      const account = this.keyring.find(key, state.now);
+      if (account) return this.#call(context, account, guarded);
+      return this.#lookAgain(key, context, route)
+        .then((found) => "status" in found ? void (state.reply = found) : this.#call(context, found, guarded));
     };
+  }
+
+  #call(context: Context, account: Account, { route, answer }: Guarded): void | Promise<void> {
+    const { state, params, request: { url } } = context;
+    const isSandbox = account === this.keyring.sandbox;
+    state.call = { request: sourceOf(context), url, params, account, isSandbox, provenance: undefined };
+    state.reply = admit(route, state.call, state.now);
+    if (state.reply) return;
+    const settle = (reply: Reply | undefined): void => {
+      state.reply = reply;
+      const status = reply?.status ?? 500;
+      if (route.costsCredit) account.settleCredit(status < 300 || status === 404);
+    };
+    const fail = (error: unknown): void => {
+      // A refusal's status decides whether a credit is spent.
+      if (error instanceof Refused) return settle(error.reply);
+      if (codeOf(error) === DAMAGED_DATA) return settle(damagedData(messageOf(error)));
+      settle(undefined);
+      throw error;
+    };
+    let reply: Reply | Promise<Reply>;
+    try {
+      reply = answer(context);
+    } catch (error) {
+      return fail(error);
+    }
+    return reply instanceof Promise ? reply.then(settle, fail) : settle(reply);
   }
 
   /** For a key that is not in memory: its account if it was made only a moment ago, else the refusal. */
@@ -62,6 +81,7 @@ function presentedKey(request: Request, route: Access): string | undefined {
   const apiKey = route.takesApiKeyHeader && request.headers.get("x-api-key");
   if (apiKey) return apiKey;
   const header = request.headers.get("authorization") ?? "";
+  if (header.startsWith("Bearer ")) return header.slice(7).trim();
   const gap = Math.max(0, header.search(/\s/));
   const [scheme, credentials] = [header.slice(0, gap), header.slice(gap).trim()];
   if (scheme.toLowerCase() === "bearer") return credentials;

@@ -24,7 +24,7 @@ export class ServerLog {
   #pending = "";
   #timer: ReturnType<typeof setTimeout> | undefined;
   #dropped = 0;
-  #clock = { now: 0, text: "" };
+  #last: (Omit<RequestEntry, "id" | "ms"> & { now: number } & Record<"head" | "middle" | "end", string>) | undefined;
 
   constructor(least: LogLevel, private readonly output: Writable) {
     this.#wanted = { info: least === "info", warn: least !== "error", error: true };
@@ -40,10 +40,19 @@ export class ServerLog {
   request({ id, method, route, status, ms, keyId, code, address }: RequestEntry, now: number): void {
     const level = status < 400 ? "info" : status < 500 ? "warn" : "error";
     if (!this.#wanted[level]) return;
-    if (now !== this.#clock.now) this.#clock = { now, text: new Date(now).toISOString() };
-    this.#pending += `{"time":"${this.#clock.text}","level":"${level}","message":"request","request_id":"${id}",` +
-      `"method":"${method}","route":"${route}","status":${status},"ms":${Math.round(ms * 100) / 100}` +
-      `${member("key_id", keyId)}${member("code", code)}${member("address", address)}}\n`;
+    // Most lines differ from the one before only in their id and duration, and joining fewer pieces is faster.
+    let last = this.#last;
+    const isAlike = last?.now === now && last.route === route && last.status === status && last.keyId === keyId &&
+      last.method === method && last.code === code && last.address === address;
+    if (!last || !isAlike) {
+      const [head, middle, end] = [
+        ['{"time":"', new Date(now).toISOString(), '","level":"', level, '","message":"request","request_id":"'],
+        ['","method":"', method, '","route":"', route, '","status":', status, ',"ms":'],
+        [member("key_id", keyId), member("code", code), member("address", address), "}\n"],
+      ].map((pieces) => pieces.join("")) as [string, string, string];
+      last = this.#last = { now, route, status, keyId, method, code, address, head, middle, end };
+    }
+    this.#pending += last.head + id + last.middle + Math.round(ms * 100) / 100 + last.end;
     if (this.#pending.length >= FLUSH_LENGTH) this.flush();
     else this.#timer ??= setTimeout(() => this.flush(), FLUSH_MS);
   }

@@ -12,8 +12,8 @@ export const UNMATCHED = "unmatched";
 
 const MAX_URL_LENGTH = 4096;
 
-/** Each collection costs most of a millisecond. */
-const COLLECTION_DELAY_MS = 50;
+/** Each collection costs most of a millisecond. A GET leaves little garbage, and a scan or an upload megabytes. */
+const COLLECTIONS = { light: { delayMs: 250, isDue: false }, heavy: { delayMs: 50, isDue: false } };
 
 /** Any other method is logged as OTHER, since it is a client's text. */
 const METHODS = new Set(["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]);
@@ -40,28 +40,27 @@ export function respond({ metrics, log }: { metrics: Metrics; log: ServerLog }):
     respondWith(context, new Response(body as Exclude<typeof body, unknown[]>, { status, headers }));
     // A response has its own copy of the bytes.
     if (body instanceof Uint8Array) freeBytes(body);
-    collectSoon();
 
     const ms = performance.now() - startedAt;
     metrics.meter(route).record(status, ms);
     if (code) metrics.countRefusal(code);
-    const method = METHODS.has(request.method) ? request.method : "OTHER";
+    const sent = request.method;
+    const method = METHODS.has(sent) ? sent : "OTHER";
+    collectSoon(method === "GET" ? COLLECTIONS.light : COLLECTIONS.heavy);
     // A 404 is an everyday answer to a lookup, and is not worth the system call.
     const address = status >= 400 && status !== 404 ? request.ip : undefined;
     log.request({ id, method, route, status, ms, keyId: call?.account.record.id, code, address }, now);
   };
 }
 
-let isCollectionDue = false;
-
 /** Bun lets garbage grow in step with the indexes, so a run of requests would double the server's memory. */
-function collectSoon(): void {
-  if (isCollectionDue) return;
-  isCollectionDue = true;
+function collectSoon(collection: { delayMs: number; isDue: boolean }): void {
+  if (collection.isDue) return;
+  collection.isDue = true;
   setTimeout(() => {
-    isCollectionDue = false;
+    collection.isDue = false;
     collectYoungGarbage();
-  }, COLLECTION_DELAY_MS);
+  }, collection.delayMs);
 }
 
 /** It is no middleware of its own, since each of those costs a lookup a few percent of its rate. */

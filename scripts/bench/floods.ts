@@ -7,7 +7,7 @@ import { zipSync } from "fflate";
 import { type CommandLine, run } from "./processes.ts";
 import { figure } from "./results.ts";
 
-const [LARGE, XML, WHOLE] = [255 << 20, 127 << 20, 63 << 20];
+const [LARGE, SHEETS, QUOTED, XML, WHOLE] = [255 << 20, 191 << 20, 127 << 20, 127 << 20, 63 << 20];
 const GOAL = { seconds: 10, mib: 600 };
 
 /** `pad` fills an item, and begins with a letter that makes all of the file's text take two bytes a character. */
@@ -24,9 +24,9 @@ const row = (...cells: string[]): string =>
 const FLOODS: Flood[] = [
   ["rows.csv", LARGE, 8e6, "product,version\n", (_, pad) => `${pad},1\n`],
   ["components.csv", LARGE, MANY, "product,version,note\n", (at, pad) => `a,${at},${pad}\n`],
-  ["quoted.csv", LARGE, MANY, "product,version,note\n", (at, pad) => `"a","${at}","${pad}"\n`],
+  ["quoted.csv", QUOTED, MANY, "product,version,note\n", (at, pad) => `"a","${at}","${pad}"\n`],
   ["names.csv", LARGE, MANY, "product,version\n", (at, pad) => `${pad},${at}\n`],
-  ["components.xlsx", LARGE, MANY, SHEET + row("product", "version"), (at, pad) => row("a", `${at}`, pad)],
+  ["components.xlsx", SHEETS, MANY, SHEET + row("product", "version"), (at, pad) => row("a", `${at}`, pad)],
   ["cyclonedx.json", LARGE, MANY, CYCLONEDX, (_, pad) => `{"name":"${pad}"},`, "{}]}"],
   ["values.json", LARGE, 5e6, `${CYCLONEDX}{"name":"a","tags":[`, (_, pad) => `"${pad}",`, '""]}]}'],
   ["spdx.json", LARGE, MANY, '{"spdxVersion":"SPDX-2.3","packages":[', (_, pad) => `{"name":"${pad}"},`, "{}]}"],
@@ -60,10 +60,9 @@ function contentOf([name, size, count, head, item, tail = ""]: Flood): Uint8Arra
   }, { level: 1 });
 }
 
-/** `only` picks floods by their names. */
-export async function measureFloods(redoubt: CommandLine, dir: string, only = /./): Promise<void> {
+export async function measureFloods(redoubt: CommandLine, dir: string): Promise<void> {
   console.log("\n## Floods\n\n| file | time | peak memory | refusal |\n|---|---|---|---|");
-  for (const flood of FLOODS.filter(([name]) => only.test(name))) {
+  for (const flood of FLOODS) {
     const content = contentOf(flood);
     for (const name of [flood[0], `${flood[0]}.gz`]) {
       const file = join(dir, name);

@@ -11,6 +11,7 @@ const bomb = Array.from({ length: 12 }, (_, n) => `a${n + 1}: &a${n + 1} [${`*a$
 test.each([
   ["CSV", "more than 2,000,000 lines", () => gzipSync(`product,version\n${"a,1\n".repeat(8_000_000)}`, { level: 1 })],
   ["CSV", COMPONENTS, () => `product,version\n${many((n) => `a,${n}\n`)}`],
+  ["CSV", "128 MiB of rows with quotes", () => `product,version\n${`"${"a".repeat(1000)}",1\n`.repeat(135_000)}`],
   ["CSV", "more than 30,000,000 cells", () => `product,version\n${`${",".repeat(1000)}\n`.repeat(30_001)}`],
   [
     "a workbook",

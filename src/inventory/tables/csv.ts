@@ -1,3 +1,4 @@
+import { Buffer } from "node:buffer";
 import { CsvError, type Options, parse } from "csv-parse/sync";
 import { quote } from "../../base/mod.ts";
 import { decodePieces, savedEncodingOf } from "../../io/mod.ts";
@@ -10,6 +11,8 @@ import { HEADER_SEARCH_LINES, Table, tidy } from "./table.ts";
 
 const DELIMITERS = [",", ";", "\t", "|"];
 const MAX_CELLS = 30_000_000;
+/** Rows with quotes take twice as long to read. */
+const MAX_QUOTED_MIB = 128;
 const MAX_ROW_LENGTH = 4_000_000;
 const MULTILINE_ADVICE = 'Correct its quotes, or give "--multiline split" to take each line as a row';
 
@@ -29,10 +32,12 @@ export async function readCsv(
   const blocks = (): Generator<string> => wholeLines(decodePieces(bytes, encoding));
   const dialect = dialectOf(options.column ? blocks().next().value!.slice(0, start.length) : start, options);
   if (!dialect) return undefined;
-  let [lines, cells] = [0, 0];
+  let [lines, cells, quoted] = [0, 0, 0];
   for (const block of blocks()) {
     requireAtMost(lines += countOf(block, "\n"), MAX_LINES, "lines");
     requireAtMost(cells += countOf(block, dialect.delimiter), MAX_CELLS, "cells");
+    if (block.includes('"')) quoted += Buffer.byteLength(block);
+    requireAtMost(quoted / 2 ** 20, MAX_QUOTED_MIB, "MiB of rows with quotes");
   }
 
   const table = new Table(options);

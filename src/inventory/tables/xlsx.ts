@@ -5,7 +5,7 @@ import { codeOf, messageOf, quote } from "../../base/mod.ts";
 import { copyOf, type ZipMember, zipMembers } from "../../io/mod.ts";
 import type { Warning } from "../../model/mod.ts";
 import { invalid } from "../errors.ts";
-import { MAX_INVENTORY_BYTES, MAX_LINES, requireAtMost } from "../limits.ts";
+import { MAX_LINES, requireAtMost } from "../limits.ts";
 import type { InventoryOptions, Listing } from "../listing.ts";
 import { elementsAt, textAt, type XmlElement, type XmlOptions, XmlReader } from "../xml.ts";
 import { wantedHeader } from "./header.ts";
@@ -14,6 +14,7 @@ import { Table, tidy } from "./table.ts";
 const WORKBOOK = "xl/workbook.xml";
 /** Sheets pack to about a tenth of their size. */
 const MAX_PACKED_MIB = 64;
+const MAX_SHEETS_MIB = 192;
 const MAX_PARTS = 10_000;
 /** Excel's own limit. */
 const MAX_COLUMNS = 16_384;
@@ -39,7 +40,7 @@ export async function readXlsx(bytes: Uint8Array, options: InventoryOptions): Pr
     if (!parts.has(WORKBOOK)) return undefined;
     requireAtMost(bytes.length / 2 ** 20, MAX_PACKED_MIB, "MiB");
     const size = [...parts.values()].reduce((sum, { size }) => sum + size, 0);
-    requireAtMost(size / 2 ** 20, MAX_INVENTORY_BYTES / 2 ** 20, "MiB of sheets");
+    requireAtMost(size / 2 ** 20, MAX_SHEETS_MIB, "MiB of sheets");
     return await readSheets(parts, options);
   } catch (error) {
     throw codeOf(error) === "invalid_inventory"

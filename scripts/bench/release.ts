@@ -10,7 +10,8 @@ import { measureSearch } from "./throughput.ts";
 import { makeWorkloads } from "./workloads.ts";
 import { rateOf } from "./wrk.ts";
 
-const ROUNDS = 5;
+/** Many short rounds, since a shared machine's speed changes from second to second. */
+const ROUNDS = 11;
 
 interface Running {
   site: Site;

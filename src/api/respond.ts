@@ -12,8 +12,12 @@ export const UNMATCHED = "unmatched";
 
 const MAX_URL_LENGTH = 4096;
 
-/** Each collection costs most of a millisecond. A GET leaves little garbage, and a scan or an upload megabytes. */
-const COLLECTIONS = { light: { delayMs: 250, isDue: false }, heavy: { delayMs: 50, isDue: false } };
+/** Each collection costs most of a millisecond. A lookup leaves little garbage, a search more, and a scan megabytes. */
+const COLLECTIONS = {
+  lookup: { delayMs: 250, isDue: false },
+  query: { delayMs: 80, isDue: false },
+  body: { delayMs: 50, isDue: false },
+};
 
 /** Any other method is logged as OTHER, since it is a client's text. */
 const METHODS = new Set(["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]);
@@ -44,9 +48,8 @@ export function respond({ metrics, log }: { metrics: Metrics; log: ServerLog }):
     const ms = performance.now() - startedAt;
     metrics.meter(route).record(status, ms);
     if (code) metrics.countRefusal(code);
-    const sent = request.method;
-    const method = METHODS.has(sent) ? sent : "OTHER";
-    collectSoon(method === "GET" ? COLLECTIONS.light : COLLECTIONS.heavy);
+    const method = METHODS.has(request.method) ? request.method : "OTHER";
+    collectSoon(method !== "GET" ? COLLECTIONS.body : call?.url.search ? COLLECTIONS.query : COLLECTIONS.lookup);
     // A 404 is an everyday answer to a lookup, and is not worth the system call.
     const address = status >= 400 && status !== 404 ? request.ip : undefined;
     log.request({ id, method, route, status, ms, keyId: call?.account.record.id, code, address }, now);

@@ -26,6 +26,8 @@ test("a job that has waited too long is told to retry, and the queue still works
   let finish;
   const first = queue.run(() => new Promise((resolve) => finish = resolve));
   const second = queue.run(() => Promise.resolve());
+  // On a slow machine the queue first gives other work a turn.
+  while (!finish) await nextTurn();
   vi.advanceTimersByTime(10_000);
   await expect(second).rejects.toMatchObject({ reply: { status: 429, headers: { "Retry-After": "2" } } });
   finish();

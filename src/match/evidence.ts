@@ -1,16 +1,14 @@
+import { memoize } from "../base/mod.ts";
 import { type Assumption, type Evidence, isMalwareReport, kindOfSource } from "../model/mod.ts";
 import { type Candidate, nameOf } from "./candidate.ts";
 import { type Hit, isUnbounded } from "./claims.ts";
 import type { RankedRule } from "./rules.ts";
 
-let last = { key: "", space: "", name: "", lacksVendor: false };
-
-/** A product's findings are written one after another. */
-function namesIn(key: string): typeof last {
-  if (key === last.key) return last;
+/** A product's findings are written one after another, so only the last is kept. */
+const namesIn = memoize((key: string) => {
   const [space = "", vendor, product] = key.split("|");
-  return last = { key, space, name: nameOf({ key }), lacksVendor: product !== undefined && vendor === "" };
-}
+  return { space, name: nameOf({ key }), lacksVendor: product !== undefined && vendor === "" };
+}, 1);
 
 /** What `rule` says of a flaw, and on which name and version. `hit` is given where it calls that version affected. */
 export function evidenceOf(

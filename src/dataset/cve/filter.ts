@@ -1,5 +1,5 @@
 import { RedoubtError } from "../../base/mod.ts";
-import { type CveFilter, cveRank, vendorKey } from "../../model/mod.ts";
+import { type CveFilter, isCveId, vendorKey } from "../../model/mod.ts";
 import type { Changes } from "./changes.ts";
 import { type CveColumns, type Flag, FLAGS, rowOfId } from "./columns.ts";
 import { rowsNamed } from "./name_index.ts";
@@ -70,7 +70,7 @@ export class RowSelector {
 
   /** The rows of an id, or else of each word. */
   #rowsForText(text: string): (StoredSet | Uint32Array)[] {
-    if (cveRank(text) !== undefined) {
+    if (isCveId(text)) {
       const row = rowOfId(this.columns, text);
       return [row < 0 ? NO_ROWS : Uint32Array.of(row)];
     }
